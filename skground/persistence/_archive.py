@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import shutil
 from typing import IO, Any
 from zipfile import ZIP_STORED, ZipFile
 
@@ -64,6 +65,14 @@ class Archive(ZipFile):
                 shape, _, dtype = _HEADER_READERS[npy.read_magic(file)](file)
                 if math.prod(shape) * max(dtype.itemsize, 1) != member.file_size - file.tell():
                     raise ValueError(f"an array claims the shape {shape}, but holds another")
+
+
+def copy_members(source: ZipFile, target: ZipFile, skip: str = "") -> None:
+    """Copy each member but ``skip``, a block at a time."""
+    for name in dict.fromkeys(source.namelist()):
+        if name != skip:
+            with source.open(name) as old, target.open(name, "w", force_zip64=True) as new:
+                shutil.copyfileobj(old, new)
 
 
 def write_metadata(archive: ZipFile, metadata: Any) -> None:

@@ -2,7 +2,6 @@
 
 import io
 import json
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -12,9 +11,9 @@ from zipfile import ZipFile
 
 import skground
 from skground.io import FormatError, atomic_write
-from skground.persistence._archive import Archive, Refusal, write_metadata
+from skground.persistence._archive import Archive, Refusal, copy_members, write_metadata
+from skground.persistence._upgrades import FORMAT_VERSION, upgrade_states, with_present_names
 
-FORMAT_VERSION = 1
 _HEADER = "skground.json"
 
 
@@ -63,9 +62,7 @@ def save(
         header = {"format": FORMAT_VERSION, "skground": skground.__version__}
         archive.writestr(_HEADER, json.dumps(header))
         write_metadata(archive, metadata)
-        for name in model.namelist():
-            with model.open(name) as source, archive.open(name, "w", force_zip64=True) as target:
-                shutil.copyfileobj(source, target)
+        copy_members(model, archive)
 
 
 def load(
@@ -99,8 +96,10 @@ def load(
     from skground.persistence._trust import Trust
 
     trust = Trust(trusted)
-    with _opened(path) as file:
+    with _opened(path) as (stored, version):
+        file = with_present_names(stored, version)
         estimator, with_device = skops.io.load(file, trusted=trust.audit(file))
+        upgrade_states(estimator, version)
         if device is not None:
             for step in with_device:
                 vars(step)["device"] = device
@@ -113,7 +112,7 @@ def read_metadata(path: str | PathLike[str]) -> Any:
     It is quick, because it builds no estimator and imports neither skops nor torch. It raises
     as :func:`load` does, but needs no plugin.
     """
-    with _opened(path) as file:
+    with _opened(path) as (file, _):
         return Archive(file).metadata()
 
 
@@ -125,13 +124,12 @@ def load_with_metadata(
 
 
 @contextmanager
-def _opened(path: str | PathLike[str]) -> Iterator[IO[bytes]]:
-    """A model file of a known format. What goes wrong in reading it becomes a FormatError."""
+def _opened(path: str | PathLike[str]) -> Iterator[tuple[IO[bytes], int]]:
+    """A model file and its format. What goes wrong in reading it becomes a FormatError."""
     with open(Path(path).expanduser(), "rb") as file:
         try:
             _check_start(file.read(30 + len(_HEADER)))
-            _check_version(json.loads(Archive(file).read(_HEADER)))
-            yield file
+            yield file, _known_version(json.loads(Archive(file).read(_HEADER)))
         except Refusal as refusal:
             raise _error(path, str(refusal)) from refusal.__cause__
         except (MemoryError, Warning):
@@ -155,12 +153,13 @@ def _check_start(start: bytes) -> None:
     raise Refusal("this is not a model that skground saved." if start else "the file is empty.")
 
 
-def _check_version(header: dict[str, Any]) -> None:
+def _known_version(header: dict[str, Any]) -> int:
     if header["format"] > FORMAT_VERSION:
         raise Refusal(
             f"a newer skground ({header.get('skground')}) saved this model, in format "
             f"{header['format']}. This one reads up to format {FORMAT_VERSION}: upgrade skground."
         )
+    return header["format"]
 
 
 def _error(path: str | PathLike[str], cause: str) -> FormatError:

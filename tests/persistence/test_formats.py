@@ -12,11 +12,11 @@ from sklearn.base import clone
 import skground
 from skground.cli import main
 from skground.io import read_vectors
-from skground.persistence import FORMAT_VERSION, load_with_metadata
+from skground.persistence import load_with_metadata
 from skground.views import Views, dense
 
 FOLDER = Path(__file__).parent / "formats"
-VERSIONS = range(1, FORMAT_VERSION + 1)
+VERSIONS = sorted(int(path.stem) for path in FOLDER.glob("*.zip"))
 STORED = [
     (version, name)
     for version in VERSIONS

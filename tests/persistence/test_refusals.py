@@ -95,8 +95,8 @@ def test_other_files(read, content, reason, path):
 
 
 def test_a_newer_format(saved, path, rewrite):
-    rewrite({"skground.json": {"format": 2, "skground": "9.1\x1b[2J"}})
-    with pytest.raises(FormatError, match=r"newer skground \(9.1.*format 2.*upgrade") as raised:
+    rewrite({"skground.json": {"format": 99, "skground": "9.1\x1b[2J"}})
+    with pytest.raises(FormatError, match=r"newer skground \(9.1.*format 99.*upgrade") as raised:
         skground.load(path)
     assert str(raised.value).isprintable()
 

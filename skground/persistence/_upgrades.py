@@ -1,0 +1,82 @@
+"""Bring a model in an older format up to date. Each format adds one entry to ``_UPGRADES``."""
+
+import io
+import json
+from collections.abc import Callable, Iterator
+from typing import IO, Any, NamedTuple
+from zipfile import ZipFile
+
+import numpy as np
+
+from skground.persistence._archive import Archive, copy_members
+
+State = dict[str, Any]
+
+
+class _Upgrade(NamedTuple):
+    """What changed after one format.
+
+    ``modules`` maps a module to its new name. ``states`` maps a class, by its present name, to a
+    function that rewrites the attributes of its instances in place. They work on plain data, so
+    the estimators need to know only their present state.
+    """
+
+    modules: dict[str, str]
+    states: dict[str, Callable[[State], None]]
+
+
+_UPGRADES = {
+    1: _Upgrade(
+        modules={},
+        states={},
+    ),
+}
+FORMAT_VERSION = max(_UPGRADES) + 1
+
+
+def with_present_names(file: IO[bytes], version: int) -> IO[bytes]:
+    """The file of that format or, if modules have moved since, a copy that says where to."""
+    if version == FORMAT_VERSION:
+        return file
+
+    def rename(node: State) -> State:
+        for upgrade in _since(version) if type(node.get("__module__")) is str else ():
+            node["__module__"] = upgrade.modules.get(node["__module__"], node["__module__"])
+        return node
+
+    copy = io.BytesIO()
+    with Archive(file) as old, ZipFile(copy, "w") as new:
+        schema = json.loads(old.read("schema.json"), object_hook=rename)
+        new.writestr("schema.json", json.dumps(schema))
+        copy_members(old, new, skip="schema.json")
+    return copy
+
+
+def upgrade_states(model: Any, version: int) -> None:
+    """Rewrite the attributes of every part of a model that was loaded from that format."""
+    for upgrade in _since(version):
+        for part in list(_parts(model, set())):
+            for kind in type(part).__mro__:
+                if rewrite := upgrade.states.get(f"{kind.__module__}.{kind.__qualname__}"):
+                    rewrite(vars(part))
+
+
+def _since(version: int) -> list[_Upgrade]:
+    return [_UPGRADES[older] for older in range(version, FORMAT_VERSION)]
+
+
+def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
+    """Every object with attributes in ``value``, once each, and after the objects that it holds."""
+    if id(value) in seen or isinstance(value, type):
+        return
+    seen.add(id(value))
+    if isinstance(value, np.ndarray):
+        items = value.flat if value.dtype == object else ()
+    elif isinstance(value, list | tuple | dict):
+        items = value.values() if isinstance(value, dict) else value
+    else:
+        items = getattr(value, "__dict__", {}).values()
+    for item in items:
+        yield from _parts(item, seen)
+    if hasattr(value, "__dict__"):
+        yield value
