@@ -11,8 +11,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.preprocessing import StandardScaler
 
 from skground import BimodalSAE, Pipeline, Views, datasets, make_fusion, word_vectors
+from skground._reproduction._inputs import Inputs
 from skground.evaluation import similarity
-from skground.reproduction.inputs import Inputs
 
 INPUTS = Inputs()
 PAPER_LAYERS = {"text_layers": (700, 500), "visual_layers": (170, 100), "n_components": 500}

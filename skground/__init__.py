@@ -2,15 +2,11 @@
 
 from typing import TYPE_CHECKING
 
-from skground.lazy import lazy_names
+from skground.utils import lazy_names
 
 if TYPE_CHECKING:
-    from skground.autoencoders.bimodal import BimodalSAE
-    from skground.autoencoders.unimodal import DenoisingAE, StackedAE
-    from skground.composition.per_view import PerView
-    from skground.composition.pipeline import Pipeline
-    from skground.composition.search import GridSearchCV
-    from skground.embedding import word_vectors
+    from skground.autoencoders import BimodalSAE, DenoisingAE, StackedAE
+    from skground.composition import GridSearchCV, PerView, Pipeline, word_vectors
     from skground.persistence import load, save
     from skground.pictures import read_picture_folder
     from skground.registry import list_plugins, make_extractor, make_fusion, make_refiner
@@ -38,12 +34,8 @@ __all__ = [
 
 # scikit-learn and torch take seconds to import, so each name is imported when it is first used.
 _MODULES = {
-    "autoencoders.bimodal": ["BimodalSAE"],
-    "autoencoders.unimodal": ["DenoisingAE", "StackedAE"],
-    "composition.per_view": ["PerView"],
-    "composition.pipeline": ["Pipeline"],
-    "composition.search": ["GridSearchCV"],
-    "embedding": ["word_vectors"],
+    "autoencoders": ["BimodalSAE", "DenoisingAE", "StackedAE"],
+    "composition": ["GridSearchCV", "PerView", "Pipeline", "word_vectors"],
     "persistence": ["load", "save"],
     "pictures": ["read_picture_folder"],
     "registry": ["list_plugins", "make_extractor", "make_fusion", "make_refiner"],

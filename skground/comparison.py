@@ -11,7 +11,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
-from skground.embedding import word_vectors
+from skground.composition import word_vectors
 from skground.evaluation import (
     CategorizationResult,
     SimilarityResult,

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils import check_scalar
 from sklearn.utils.extmath import safe_sparse_dot
 
-from skground.slicing import slices
+from skground.utils import slices
 
 _TILE = 1024  # A tile of this many rows and columns stays in the processor's cache.
 

@@ -4,8 +4,10 @@ from typing import Any
 
 import pandas as pd
 
-from skground import BimodalSAE, PerView, Pipeline, Views, make_extractor
-from skground.pooling import pool_by_word
+from skground.autoencoders import BimodalSAE
+from skground.composition import PerView, Pipeline
+from skground.registry import make_extractor
+from skground.views import Views, pool_by_word
 
 
 def best_recipe(random_state: Any = None) -> Pipeline:

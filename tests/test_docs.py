@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import pytest
 
 from skground import recipes
-from skground_lexicon.wordnet import find_wordnet
+from skground_lexicon._wordnet import find_wordnet
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

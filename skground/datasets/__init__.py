@@ -4,10 +4,10 @@
 a set into the user's cache, where it has a download. Absent data raises :class:`MissingDataError`.
 """
 
+from skground.datasets._categories import fetch_battig, fetch_fountain2010
+from skground.datasets._development import fetch_development_pairs
 from skground.datasets._files import MissingDataError
-from skground.datasets.categories import fetch_battig, fetch_fountain2010
-from skground.datasets.development import fetch_development_pairs
-from skground.datasets.inputs import (
+from skground.datasets._inputs import (
     fetch_glove50,
     fetch_lexicon_path,
     fetch_photos,
@@ -15,9 +15,9 @@ from skground.datasets.inputs import (
     fetch_wikipedia_sentences,
     fetch_word_vectors,
 )
-from skground.datasets.norms import fetch_mcrae, fetch_visa
-from skground.datasets.pictograms import load_pictograms
-from skground.datasets.ratings import (
+from skground.datasets._norms import fetch_mcrae, fetch_visa
+from skground.datasets._pictograms import load_pictograms
+from skground.datasets._ratings import (
     fetch_mc30,
     fetch_men,
     fetch_rare_words,
@@ -26,7 +26,7 @@ from skground.datasets.ratings import (
     fetch_usf,
     fetch_wordsim353,
 )
-from skground.datasets.two_view import fetch_nutrimouse, fetch_wikipedia_crossmodal
+from skground.datasets._two_view import fetch_nutrimouse, fetch_wikipedia_crossmodal
 
 __all__ = [
     "MissingDataError",

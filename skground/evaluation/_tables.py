@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skground.messages import quote_words
+from skground.utils._messages import quote_words
 from skground.words import find_words
 
 

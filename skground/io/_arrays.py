@@ -15,7 +15,7 @@ from skground.io._errors import PathName, examples, fault, warn
 from skground.io._files import damage_reported
 from skground.io._limits import check_shape
 from skground.io._selection import Selection, batch_rows
-from skground.messages import quoted
+from skground.utils._messages import quoted
 
 _TEXTS = (pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view)
 _NUMBERS = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_decimal)

@@ -13,7 +13,7 @@ from skground.io._formulas import unescape_formula
 from skground.io._rows import Row, open_rows
 from skground.io._table import QUOTING_ADVICE, WORD_NAME, name_key
 from skground.io._typed import doubt_title, split_at_colons, typed_word
-from skground.messages import counted, quoted
+from skground.utils._messages import counted, quoted
 
 _WORD = re.compile(rf"{WORD_NAME}|name|exemplar|member|object")
 _CATEGORY = re.compile(

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from os import PathLike
 
-from skground.messages import quote_words
+from skground.utils._messages import quote_words
 
 PathName = str | PathLike[str]
 

@@ -10,7 +10,7 @@ from skground.io._numbers import is_fraction
 from skground.io._rows import Row, open_rows, peek
 from skground.io._table import WORD_NAME, name_key
 from skground.io._typed import doubt_title, split_at_colons, typed_word
-from skground.messages import quoted
+from skground.utils._messages import quoted
 
 _HEAD = re.compile(rf"({WORD_NAME}|head|headword|source|cue)1?")
 _NEIGHBOUR = re.compile(rf"(neighbou?r|synonym|related|relatedword|target)s?\d*|{WORD_NAME}2")

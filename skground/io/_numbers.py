@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from skground.io._errors import FormatError
-from skground.messages import quoted
+from skground.utils._messages import quoted
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "null", "none", "."})
 _TRUTH = {"true": "1", "false": "0"}

@@ -11,7 +11,7 @@ from skground.io._errors import PathName, examples, fault, warn
 from skground.io._rows import Row, open_rows
 from skground.io._table import WORD_NAME, Table, name_key
 from skground.io._typed import typed_word
-from skground.messages import counted, quoted
+from skground.utils._messages import counted, quoted
 
 _FIRST = rf"({WORD_NAME}|w)(1|a|one)|(first|left)({WORD_NAME})?|cue|prime"
 _SECOND = rf"({WORD_NAME}|w)(2|b|two)|(second|right)({WORD_NAME})?|target"

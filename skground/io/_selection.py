@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from skground.io._errors import PathName, warn
-from skground.messages import counted
+from skground.utils._messages import counted
 
 T = TypeVar("T")
 Words = Iterable[str] | Callable[[str], bool]

@@ -19,7 +19,7 @@ from skground.io._numbers import (
     parse_numbers,
 )
 from skground.io._rows import Row, Rows, peek
-from skground.messages import counted, quoted
+from skground.utils._messages import counted, quoted
 
 WORD_NAME = r"(word|token|term|noun|concept|item|lemma|stimulus)s?"
 QUOTING_ADVICE = "Put quotes round a cell that holds the separator."

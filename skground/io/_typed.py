@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from skground.io._errors import PathName, warn
 from skground.io._rows import BLANKS, Row, peek
-from skground.messages import quoted
+from skground.utils._messages import quoted
 
 
 def typed_word(cell: str) -> str:

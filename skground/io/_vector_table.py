@@ -11,7 +11,7 @@ from skground.io._numbers import is_fraction
 from skground.io._rows import Row, Rows
 from skground.io._selection import Selection
 from skground.io._table import WORD_NAME, Table, name_key
-from skground.messages import quoted
+from skground.utils._messages import quoted
 
 
 def read_vector_table(

@@ -16,7 +16,7 @@ from skground.io._vector_table import read_vector_table
 from skground.io._word2vec_binary import is_word2vec_binary, read_word2vec_binary
 from skground.io._word2vec_text import has_count_header, is_labelled_table, read_word2vec_text
 from skground.io._workbook import WORKBOOKS, open_sheet
-from skground.messages import counted
+from skground.utils._messages import counted
 
 Repeats = Literal["warn", "keep", "first", "error"]
 _ARRAY_READERS = {".parquet": read_parquet, ".pq": read_parquet, ".npz": read_npz}

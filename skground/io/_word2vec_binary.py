@@ -13,7 +13,7 @@ from skground.io._limits import MAX_WORD_BYTES, check_shape
 from skground.io._numbers import is_number
 from skground.io._selection import Selection
 from skground.io._word2vec_text import COUNT_HEADER
-from skground.messages import counted, quoted
+from skground.utils._messages import counted, quoted
 
 _HEADER = re.compile(COUNT_HEADER.encode())
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")

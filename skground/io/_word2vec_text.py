@@ -18,7 +18,7 @@ from skground.io._limits import check_shape
 from skground.io._numbers import decimal_mark, is_fraction, is_number, parse_numbers
 from skground.io._rows import BLANKS, split_blanks
 from skground.io._selection import Selection
-from skground.messages import counted, quoted
+from skground.utils._messages import counted, quoted
 
 COUNT_HEADER = r"[ \t]*(0|[1-9][0-9]{0,30})[ \t]+([0-9]{1,30})[ \t\r]*(?:\n|$)"
 _FRACTION = re.compile(r"-?[0-9]+\.[0-9]+ ")

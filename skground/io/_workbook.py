@@ -10,7 +10,7 @@ from zipfile import ZipFile
 from skground.io._errors import PathName, examples, fault, warn
 from skground.io._files import damage_reported, open_bytes
 from skground.io._limits import MAX_WORKBOOK_BYTES
-from skground.messages import quoted
+from skground.utils._messages import quoted
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _KIND = "an .xlsx workbook"

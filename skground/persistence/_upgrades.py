@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, Any, NamedTuple
 from zipfile import ZipFile
 
@@ -27,7 +27,16 @@ class _Upgrade(NamedTuple):
 
 _UPGRADES = {
     1: _Upgrade(
-        modules={},
+        modules={
+            "skground.autoencoders.bimodal": "skground.autoencoders._bimodal",
+            "skground.autoencoders.inputs": "skground.autoencoders._scaling",
+            "skground.autoencoders.unimodal": "skground.autoencoders._unimodal",
+            "skground.composition.per_view": "skground.composition._per_view",
+            "skground.composition.pipeline": "skground.composition._pipeline",
+            "skground.composition.search": "skground.composition._search",
+            "skground.evaluation.scorers": "skground.evaluation._scorers",
+            "skground.evaluation.whispers": "skground.evaluation._whispers",
+        },
         states={},
     ),
 }
@@ -71,7 +80,7 @@ def _parts(value: Any, seen: set[int]) -> Iterator[Any]:
         return
     seen.add(id(value))
     if isinstance(value, np.ndarray):
-        items = value.flat if value.dtype == object else ()
+        items: Iterable[Any] = value.flat if value.dtype == object else ()
     elif isinstance(value, list | tuple | dict):
         items = value.values() if isinstance(value, dict) else value
     else:

@@ -3,11 +3,11 @@
 A ``from_*`` method computes and draws; ``plot`` draws again, without computing. Both take ``ax``.
 """
 
+from skground.plots._comparison import ComparisonDisplay
+from skground.plots._similarity import SimilarityDisplay
 from skground.plots._style import printable
-from skground.plots.comparison import ComparisonDisplay
-from skground.plots.similarity import SimilarityDisplay
-from skground.plots.training import TrainingCurveDisplay, find_history
-from skground.plots.word_map import WordMapDisplay
+from skground.plots._training import TrainingCurveDisplay, find_history
+from skground.plots._word_map import WordMapDisplay
 
 __all__ = [
     "ComparisonDisplay",

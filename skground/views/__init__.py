@@ -1,10 +1,12 @@
 """The one data structure: several views of the same rows."""
 
-from skground.views.arguments import accepts_two_views
-from skground.views.container import Views, row_words
-from skground.views.conversion import as_view, index_words
-from skground.views.order import PairingWarning
-from skground.views.view import ABSENT, View, blocks, dense
+from skground.views._arguments import accepts_two_views
+from skground.views._container import Views, row_words
+from skground.views._conversion import as_view, index_words
+from skground.views._pairing import PairingWarning
+from skground.views._pairing import check_label_order as check_label_order
+from skground.views._pooling import pool_by_word as pool_by_word
+from skground.views._view import ABSENT, View, blocks, dense
 
 __all__ = [
     "ABSENT",

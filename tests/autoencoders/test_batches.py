@@ -5,11 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from skground.autoencoders.batches import Batches, ViewBatch
-from skground.autoencoders.feeds import Feed
-from skground.autoencoders.network import Branch, Layer, Network
-from skground.autoencoders.objective import Objective
-from skground.autoencoders.tables import Table
+from skground.autoencoders._batches import Batches, ViewBatch
+from skground.autoencoders._lazy_rows import Table
+from skground.autoencoders._modules import Branch, Layer, Network, Objective
+from skground.autoencoders._targets import Feed
 
 
 def make_batches(tables, indexes, batch_size, seed=0, shuffle=True):

@@ -8,9 +8,8 @@ from scipy.special import softmax
 from torch.nn import functional as F
 
 from skground import BimodalSAE, DenoisingAE, StackedAE, Views
-from skground.autoencoders.batches import ViewBatch
-from skground.autoencoders.network import Branch, Layer, Network
-from skground.autoencoders.objective import Objective
+from skground.autoencoders._batches import ViewBatch
+from skground.autoencoders._modules import Branch, Layer, Network, Objective
 
 
 def uniform(*shape, seed=0):

@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from skorch.callbacks import Checkpoint, EarlyStopping, GradientNormClipping
 
 from skground import BimodalSAE, DenoisingAE, StackedAE, Views
-from skground.testing.fusion import LAST_DIGIT_CHECKS
+from skground.testing._fusion import LAST_DIGIT_CHECKS
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")

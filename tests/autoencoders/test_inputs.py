@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from skground import DenoisingAE, StackedAE, Views, word_vectors
-from skground.autoencoders import neighbours, tables
+from skground.autoencoders import _lazy_rows, _targets
 
 
 def mapped(array, path):
@@ -22,7 +22,7 @@ def test_storage_does_not_change_the_model(each, data, tmp_path, monkeypatch, ca
     views = [np.round(3 * view).clip(min=0) for view in views]
     expected = clone(model).fit(*views, data.words).transform(*views)
     if not cached:
-        monkeypatch.setattr(tables, "_MAX_CACHED_BYTES", 0)
+        monkeypatch.setattr(_lazy_rows, "_MAX_CACHED_BYTES", 0)
     forms = [
         [view.astype(np.int16) for view in views],
         [sparse.csr_array(view) for view in views],
@@ -118,7 +118,7 @@ def test_bad_labels(shallow, data, y, message):
 @pytest.mark.parametrize("cached", [True, False])
 def test_rows_may_lack_a_view(request, data, monkeypatch, kind, cached):
     if not cached:
-        monkeypatch.setattr(tables, "_MAX_CACHED_BYTES", 0)
+        monkeypatch.setattr(_lazy_rows, "_MAX_CACHED_BYTES", 0)
     text, visual = data.T.copy(), data.V.copy()
     text[:12] = visual[30:] = np.nan
     model = request.getfixturevalue(kind)(batch_size=6, early_stopping=True)
@@ -172,14 +172,14 @@ def test_degenerate_data_gives_finite_codes(each, data, case, early_stopping):
 
 
 def test_neighbours_come_from_a_sample_in_a_large_vocabulary(shallow, data, monkeypatch):
-    searched, search = [], neighbours.nearest_neighbours
+    searched, search = [], _targets.nearest_neighbours
 
     def spy(queries, table, k):
         searched.append((len(queries), len(table)))
         return search(queries, table, k)
 
-    monkeypatch.setattr(neighbours, "_MAX_CANDIDATES", 20)
-    monkeypatch.setattr(neighbours, "nearest_neighbours", spy)
+    monkeypatch.setattr(_targets, "_MAX_CANDIDATES", 20)
+    monkeypatch.setattr(_targets, "nearest_neighbours", spy)
     assert np.isfinite(shallow(n_neighbours=10**12).fit_transform(data.T, data.V)).all()
     assert searched == [(40, 20)] * 2
 

@@ -9,7 +9,7 @@ from scipy import sparse
 from sklearn.utils.estimator_checks import check_estimator
 
 from skground import Views, make_fusion
-from skground.views import dense, view
+from skground.views import _view, dense
 from skground_baselines import _spaces
 
 LEARNED = ["svd", "cca", "kcca", "imagined"]
@@ -29,7 +29,7 @@ def test_blocks_and_row_order_change_nothing(name, related, monkeypatch):
     text[:20] = visual[70:] = np.nan
     fusion = make_fusion(name, **({} if name == "imagined" else {"n_components": 4}))
     expected = fusion.fit_transform(text, visual)
-    monkeypatch.setattr(view, "_BLOCK_VALUES", 200)
+    monkeypatch.setattr(_view, "_BLOCK_VALUES", 200)
     found = fusion.fit(text[::-1], visual[::-1]).transform(text, visual)
     if name == "kcca":  # Its signs follow the landmarks that it keeps.
         found *= np.sign((found * expected).sum(axis=0))
@@ -77,7 +77,7 @@ def test_a_memory_map_is_never_loaded_whole(name, tmp_path, related, monkeypatch
     visual[:] = looks[words] + np.random.default_rng(0).standard_normal(visual.shape, np.float32)
     X = Views(text=text[words], visual=visual)
     fusion = make_fusion(name, **({"n_landmarks": 50} if name == "kcca" else {}))
-    monkeypatch.setattr(view, "_BLOCK_VALUES", 2**15)
+    monkeypatch.setattr(_view, "_BLOCK_VALUES", 2**15)
     tracemalloc.start()
     fusion.fit(X)
     peak = tracemalloc.get_traced_memory()[1]

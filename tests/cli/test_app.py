@@ -13,8 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from skground.cli.output import inert, print_json
-from skground.cli.settings import parameter_grids
+from skground.cli._console import inert, print_json
+from skground.cli._options import parameter_grids
 from skground.io import write_vectors
 
 FIT = "fit --text vectors.vec --visual attributes.csv"

@@ -23,7 +23,7 @@ def inputs():
 
 @pytest.mark.parametrize("name", skground.list_plugins("fusion"))
 def test_fit_and_embed_give_the_librarys_vectors(run, name, monkeypatch):
-    monkeypatch.setattr("skground.cli.model._WORDS_AT_ONCE", 2)
+    monkeypatch.setattr("skground.cli._model._WORDS_AT_ONCE", 2)
     assert run(f"{FIT} -o m.skg --fusion {name} --json").json["words"] == 24
     fusion = skground.make_fusion(name)
     if "random_state" in fusion.get_params():

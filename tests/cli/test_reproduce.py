@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from skground import BimodalSAE, datasets, make_fusion, word_vectors
+from skground._reproduction import _tracks as tracks
+from skground._reproduction._inputs import Inputs
 from skground.evaluation import similarity
 from skground.io import write_vectors
-from skground.reproduction import tracks
-from skground.reproduction.inputs import Inputs
 
 DOWNLOADABLE = ["silberer2014", "mcrae", "visa", "fountain2010", "battig", "usf", "men"]
 
@@ -23,7 +23,7 @@ def only_downloads(data_dir, tmp_path, monkeypatch):
     for name in DOWNLOADABLE:
         (folder / name).symlink_to(data_dir / name)
     monkeypatch.setenv("SKGROUND_DATA", str(folder))
-    monkeypatch.setattr("skground.datasets.inputs.find_spec", lambda name: None)
+    monkeypatch.setattr("skground.datasets._inputs.find_spec", lambda name: None)
 
 
 @pytest.fixture

@@ -156,7 +156,9 @@ def test_each_category_is_halved():
 
 def test_the_demo_shows_that_two_views_beat_one(run, monkeypatch):
     monkeypatch.delenv("SKGROUND_DATA")
-    monkeypatch.setattr("skground.demo.fetch_silberer2014", lambda: pytest.fail("would download"))
+    monkeypatch.setattr(
+        "skground.datasets.fetch_silberer2014", lambda: pytest.fail("would download")
+    )
     shown = run("demo").out
     rows = re.findall(r"^(\S[^*\n]*?)( \*)? +(0\.\d+) +(0\.\d+)$", shown, re.MULTILINE)
     held_out = {name: float(score) for name, _, _, score in rows}
@@ -167,7 +169,7 @@ def test_the_demo_shows_that_two_views_beat_one(run, monkeypatch):
 
 
 def test_the_demo_adds_peoples_ratings(run, data_dir, monkeypatch):
-    monkeypatch.setattr("skground.demo.usable_fusions", lambda: ["concat"])
+    monkeypatch.setattr("skground.comparison.usable_fusions", lambda: ["concat"])
     assert "silberer2014" in run("demo").err
     monkeypatch.setenv("SKGROUND_DATA", str(data_dir))
     text, _, both, _ = (model["ratings"] for model in run("demo --json").json["models"])
@@ -199,7 +201,7 @@ def test_a_report_has_the_printed_scores_and_keeps_words_as_text(run, line):
 
 
 def test_the_manuals_commands_run(run, tiny_encoder, monkeypatch):
-    monkeypatch.setattr("skground.demo.usable_fusions", lambda: ["concat"])
+    monkeypatch.setattr("skground.comparison.usable_fusions", lambda: ["concat"])
     shutil.copy("pictures/Owl/1.png", "photo.png")
     page = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
     lines = re.findall(r"^skground (.*)", page.replace("\\\n", ""), re.MULTILINE)

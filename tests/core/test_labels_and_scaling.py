@@ -9,8 +9,8 @@ from sklearn.preprocessing import normalize
 
 from skground import Views
 from skground.checks import check_choice, check_count, check_number
-from skground.labels import encode_labels
 from skground.scaling import ViewScaler
+from skground.utils._labels import encode_labels
 from skground.views import as_view, dense
 
 

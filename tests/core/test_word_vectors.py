@@ -10,7 +10,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.preprocessing import MaxAbsScaler
 
 from skground import GridSearchCV, Pipeline, Views, make_fusion, make_refiner, word_vectors
-from skground.pooling import pool_by_word
+from skground.views._pooling import pool_by_word
 
 MEANS = {"owl": [30, 31.5], "cat": [10, 11.5], "dog": [20, 21]}
 

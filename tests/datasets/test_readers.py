@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from skground import datasets
-from skground.datasets import MissingDataError, categories, inputs
+from skground.datasets import MissingDataError, _categories, _inputs
 
 RATINGS = st.dictionaries(st.sampled_from(["ant", "bee", "cod"]), st.integers(1, 3), min_size=1)
 
@@ -18,7 +18,7 @@ RATINGS = st.dictionaries(st.sampled_from(["ant", "bee", "cod"]), st.integers(1,
 @given(st.dictionaries(st.sampled_from("pqrs"), RATINGS, min_size=1))
 def test_the_most_typical_category_wins_then_the_smallest(tmp_path, monkeypatch, norms):
     (tmp_path / "norms").write_text(yaml.safe_dump(norms, sort_keys=False))
-    monkeypatch.setattr(categories, "public_file", lambda name: tmp_path / "norms")
+    monkeypatch.setattr(_categories, "public_file", lambda name: tmp_path / "norms")
     expected = {
         noun: min((-rated[noun], len(rated), c) for c, rated in norms.items() if noun in rated)[2]
         for noun in set().union(*norms.values())
@@ -77,7 +77,7 @@ def tiny_spacy(monkeypatch):
     for word, vector in {"bat": [1, 0], "Paris": [0, 1]}.items():
         model.vocab.set_vector(word, np.float32(vector))
     model.vocab.vectors.add(model.vocab.strings.add("Bat"), row=model.vocab.vectors.find(key="bat"))
-    monkeypatch.setattr(inputs, "_SPACY_MODEL", "spacy")
+    monkeypatch.setattr(_inputs, "_SPACY_MODEL", "spacy")
     monkeypatch.setattr(spacy, "load", lambda *args, **kwargs: model)
 
 

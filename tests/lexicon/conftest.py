@@ -1,6 +1,6 @@
 import pytest
 
-from skground_lexicon.wordnet import find_wordnet
+from skground_lexicon._wordnet import find_wordnet
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from scipy.stats import spearmanr
 
 from skground import datasets
 from skground.graph import unit_rows
-from skground_lexicon.affixes import propose_rules
+from skground_lexicon._affixes import propose_rules
 from skground_lexicon.morphology import Morphology
 
 

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from skground.picture_headers import PictureError
+from skground.utils import PictureError
 from skground_vision.decoding import content_key, open_picture
 
 

@@ -12,7 +12,7 @@ from PIL import Image
 from sklearn.preprocessing import normalize
 
 from skground.datasets import fetch_photos
-from skground.picture_headers import PictureError
+from skground.utils import PictureError
 from skground_vision._backbone import Backbone
 from skground_vision.bovw import BagOfVisualWords
 from skground_vision.image import ImageEncoder

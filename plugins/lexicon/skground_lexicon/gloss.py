@@ -12,7 +12,7 @@ from sklearn.utils.extmath import randomized_svd, safe_sparse_dot
 from skground.base import BaseWordExtractor
 from skground.checks import check_choice, check_count
 from skground.graph import unit_rows
-from skground_lexicon.wordnet import Folder, all_glosses, find_wordnet, open_wordnet, senses
+from skground_lexicon._wordnet import Folder, all_glosses, find_wordnet, open_wordnet, senses
 
 _RELATIONS = [
     *("hypernyms", "instance_hypernyms", "hyponyms", "attributes", "also_sees", "similar_tos"),

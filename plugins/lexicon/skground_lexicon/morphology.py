@@ -10,11 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from skground.base import BaseRefiner
 from skground.checks import check_count, check_number
-from skground.progress import progress_bar
-from skground_lexicon.affixes import KINDS, Candidate, propose_rules, rule_name
-from skground_lexicon.derivation import Deriver, unit
-from skground_lexicon.directions import Direction, DirectionFinder
-from skground_lexicon.vocabulary import HasVocabulary, pack
+from skground.utils import progress_bar
+from skground_lexicon._affixes import KINDS, Candidate, propose_rules, rule_name
+from skground_lexicon._derivation import Deriver, unit
+from skground_lexicon._directions import Direction, DirectionFinder
+from skground_lexicon._vocabulary import HasVocabulary, pack
 
 _Found = list[tuple[Candidate, list[Direction]]]
 _EDGE_RANK = 30  # The paper's stricter limit for a pair to enter the graph.

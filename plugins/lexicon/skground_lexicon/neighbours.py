@@ -6,7 +6,7 @@ from scipy import sparse
 
 from skground.checks import check_count
 from skground.graph import nearest_neighbours
-from skground_lexicon.smoothing import GraphRefiner, link_matrix
+from skground_lexicon._smoothing import GraphRefiner, link_matrix
 
 
 class Neighbours(GraphRefiner):

@@ -13,9 +13,9 @@ from scipy import sparse
 
 from skground.io import read_lexicon
 from skground.words import plain_form
-from skground_lexicon.smoothing import GraphRefiner, link_matrix
-from skground_lexicon.vocabulary import as_strings, positions_in, unpack
-from skground_lexicon.wordnet import Folder, wordnet_lexicon
+from skground_lexicon._smoothing import GraphRefiner, link_matrix
+from skground_lexicon._vocabulary import as_strings, positions_in, unpack
+from skground_lexicon._wordnet import Folder, wordnet_lexicon
 
 Lexicon = Mapping[str, Collection[str]]
 

@@ -11,8 +11,7 @@ import numpy as np
 from scipy import sparse
 
 from skground.base import BaseWordExtractor
-from skground.caches import cache_folder
-from skground.progress import progress_bar
+from skground.utils import cache_folder, progress_bar
 from skground.words import find_words, plain_form
 from skground_text._blocks import Block
 from skground_text._corpus import read_corpus, split_words

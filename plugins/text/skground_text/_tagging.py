@@ -15,8 +15,8 @@ import numpy as np
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from skground.extras import import_extra
 from skground.io import atomic_write
+from skground.utils import import_extra
 from skground_text._blocks import BOUNDARY, Block
 
 _FORMAT = 2  # Raise it when the same text and model would give other tokens.

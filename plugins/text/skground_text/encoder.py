@@ -11,9 +11,7 @@ import numpy as np
 
 from skground.base import BaseWordExtractor, quote_words
 from skground.checks import check_choice, check_count
-from skground.pretrained import quiet_transformers
-from skground.progress import progress_bar
-from skground.slicing import slices
+from skground.utils import progress_bar, quiet_transformers, slices
 
 _REMEMBERED_TEXTS = 50_000
 _UNUSED_PARTS = ("pooler.", "decoder.", "vision_model.")
@@ -118,7 +116,7 @@ class _Model:
     """A tokenizer and its network, with the vectors they have given."""
 
     def __init__(self, name: str, device: str) -> None:
-        from skground.devices import usable_device
+        from skground.utils import usable_device
 
         usable_device(device)
         with quiet_transformers(extra="text") as transformers:

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from skground.lazy import lazy_names
+from skground.utils import lazy_names
 
 if TYPE_CHECKING:
     from skground_video._frames import ClipError

@@ -7,7 +7,7 @@ from typing import Any
 
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
-from skground.extras import import_extra
+from skground.utils import import_extra
 
 # Python's \w leaves out combining marks, which would cut Hindi or Arabic words into pieces.
 _MARKS = "".join(c for c in map(chr, range(0x300, 0x3100)) if unicodedata.category(c)[0] == "M")

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from skground.base import all_or_nothing
 from skground.checks import check_choice, check_count, check_number
-from skground.progress import progress_bar
+from skground.utils import progress_bar
 from skground_video import _diagonal, _discriminative, _generative
 from skground_video._lattice import forward_backward, viterbi
 from skground_video._problems import Numbering, Problem, prior_jumps

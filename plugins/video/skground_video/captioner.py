@@ -12,8 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skground.base import all_or_nothing
 from skground.checks import check_count, check_number
-from skground.devices import usable_device
-from skground.progress import progress_bar
+from skground.utils import progress_bar, usable_device
 from skground_video._network import UNKNOWN, CaptionNetwork, beam_search
 from skground_video._training import Batches, train
 from skground_video.metrics import caption_scores, read_captions

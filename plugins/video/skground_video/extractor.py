@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from skground import make_extractor
 from skground.base import all_or_nothing
 from skground.checks import check_count
-from skground.progress import progress_bar
+from skground.utils import progress_bar
 from skground_video._frames import ClipError, check_clip, read_frames
 
 _FRAMES_HELD = 16

@@ -12,8 +12,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from skground.devices import usable_device
-from skground.pretrained import quiet_transformers
+from skground.utils import quiet_transformers, usable_device
 
 _CHECKPOINT_FILES = ("config.json", "*processor_config.json", "*.safetensors", "*.bin")
 # A Dask worker's threads should share one model, and lru_cache would let each load its own.

@@ -10,9 +10,7 @@ from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 
-from skground.picture_headers import PictureError
-from skground.progress import progress_bar
-from skground.slicing import slices
+from skground.utils import PictureError, progress_bar, slices
 from skground_vision._cache import FeatureCache
 from skground_vision.decoding import content_key, open_picture
 

@@ -11,7 +11,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from skground.checks import check_count
-from skground.extras import import_extra
+from skground.utils import import_extra
 from skground_vision._extractor import Picture, PictureExtractor, list_pictures
 
 _SIDE = 256

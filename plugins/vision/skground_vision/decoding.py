@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from skground.picture_headers import check_size, naming_failures, opened_file
+from skground.utils import check_size, naming_failures, opened_file
 
 
 def open_picture(source: Any, *, short_side: int | None = None, name: str | None = None) -> Any:
@@ -32,7 +32,7 @@ def open_picture(source: Any, *, short_side: int | None = None, name: str | None
 
     Raises
     ------
-    skground.picture_headers.PictureError
+    skground.utils.PictureError
     """
     with _opened(source, name) as picture:
         if picture is source:  # The caller's image must not change.

@@ -1,0 +1,224 @@
+"""The stacked bimodal autoencoder."""
+
+from typing import Any
+
+import numpy as np
+
+from skground.autoencoders._heads import LabelledAutoencoder, calibrate, infer_view
+from skground.autoencoders._settings import Settings, layer_widths
+from skground.base import BaseFusion
+from skground.checks import check_choice, check_number
+from skground.views import Views, accepts_two_views
+
+
+class BimodalSAE(BaseFusion, LabelledAutoencoder):
+    """Fuse text and pictures in the joint layer of a stacked denoising autoencoder.
+
+    This is the model of Silberer and Lapata (2014), "Learning grounded meaning representations
+    with autoencoders". :meth:`from_paper` gives their settings. The defaults are shallower, and
+    denoise each view towards the word's neighbours in the other view. Views beyond the first two
+    are treated like the visual one.
+
+    Parameters
+    ----------
+    n_components : int, default=400
+        The width of the joint layer, whose code is the embedding.
+    text_layers, visual_layers : tuple of int, default=()
+        The widths of each view's own layers, below the joint layer.
+    gain : float, default=18
+        A factor on the joint layer's unit-length inputs, without which its tanh is nearly linear.
+        The decoder divides by it.
+    text_mask, visual_mask : float, default=0.3 and 0.1
+        The share of each view's input to the joint layer that training sets to 0. A share near 1
+        teaches the model to infer that view, and with 1 it never reads that view.
+    mask : float, default=0.1
+        The share of inputs that is set to 0 while a view's own layers are pretrained.
+    centroids : bool, default=True
+        Make a picture's target the mean of itself and the centroid of its word's other pictures.
+    neighbour_weight : float, default=0.75
+        In fine-tuning, the share of a view's target that is the mean of that view over the
+        word's nearest neighbours in the other view.
+    n_neighbours : int, default=30
+        At most a tenth of the words.
+    reconstruction_weight, label_weight, weight_penalty : float
+        The paper's δr, δc and λ, in the loss ``δr·reconstruction + δc·classification +
+        λ(2·Σ‖W‖² + ‖W_softmax‖²)``.
+    pretrain_epochs, finetune_epochs : int or "auto"
+        Passes over the rows, for each layer and for the whole. "auto" takes as many as give 200
+        steps, and 0 skips the stage.
+    batch_size : int, default=128
+    learning_rate : float
+        Adam's rate at the start of each stage; it falls linearly to 0, unless ``callbacks``
+        holds an ``LRScheduler``.
+    scale : bool, default=True
+        Scale each view. Otherwise the views must lie in [-1, 1].
+    early_stopping : bool, default=False
+        Hold out ``validation_fraction`` of the rows, end a stage after ``patience`` epochs without
+        a gain on them, and go back to its best weights.
+    validation_fraction : float, default=0.1
+    patience : int, default=5
+    callbacks : list of skorch callbacks, optional
+        They run in every stage; ``net.stage`` names it.
+    device : str, default="cpu"
+        Where to train. A fitted model runs on the CPU.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        Of the matrix products in training. "auto" is bfloat16 for a stage with 50,000 weights or
+        more, on hardware that has it. Weights, losses and the fitted model are always float32.
+    verbose : int, default=0
+        Show a progress bar for each stage.
+    random_state : int, optional
+    view_sizes : tuple of int, optional
+        Take one stacked matrix, whose views have these widths; one may be -1, for the rest.
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels; empty after a fit without them.
+    history_ : dict
+        For each stage, a list with one record for each epoch.
+    network_ : dict
+        Each view's layers, as NumPy arrays; the last is its part of the joint layer.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 400,
+        *,
+        text_layers: tuple[int, ...] = (),
+        visual_layers: tuple[int, ...] = (),
+        gain: float = 18.0,
+        text_mask: float = 0.3,
+        visual_mask: float = 0.1,
+        mask: float = 0.1,
+        centroids: bool = True,
+        neighbour_weight: float = 0.75,
+        n_neighbours: int = 30,
+        reconstruction_weight: float = 1.0,
+        label_weight: float = 0.0,
+        weight_penalty: float = 0.0,
+        pretrain_epochs: int | str = 0,
+        finetune_epochs: int | str = "auto",
+        batch_size: int = 128,
+        learning_rate: float = 3e-3,
+        scale: bool = True,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        patience: int = 5,
+        callbacks: list[Any] | None = None,
+        device: str = "cpu",
+        precision: str = "auto",
+        verbose: int = 0,
+        random_state: Any = None,
+        view_sizes: tuple[int, ...] | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.text_layers = text_layers
+        self.visual_layers = visual_layers
+        self.gain = gain
+        self.text_mask = text_mask
+        self.visual_mask = visual_mask
+        self.mask = mask
+        self.centroids = centroids
+        self.neighbour_weight = neighbour_weight
+        self.n_neighbours = n_neighbours
+        self.reconstruction_weight = reconstruction_weight
+        self.label_weight = label_weight
+        self.weight_penalty = weight_penalty
+        self.pretrain_epochs = pretrain_epochs
+        self.finetune_epochs = finetune_epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.scale = scale
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.callbacks = callbacks
+        self.device = device
+        self.precision = precision
+        self.verbose = verbose
+        self.random_state = random_state
+        self.view_sizes = view_sizes
+
+    @classmethod
+    def from_paper(cls, **changes: Any) -> "BimodalSAE":
+        """The model with the paper's sizes, masks and loss; ``changes`` override them."""
+        paper: dict[str, Any] = {
+            "n_components": 500,
+            "text_layers": (700, 500),
+            "visual_layers": (170, 100),
+            "gain": 1.0,
+            "mask": 0.1,
+            "text_mask": 0.2,
+            "visual_mask": 0.0,
+            "neighbour_weight": 0.0,
+            "reconstruction_weight": 0.8,
+            "label_weight": 1.0,
+            "weight_penalty": 1e-3,
+            "pretrain_epochs": "auto",
+            "learning_rate": 3e-4,
+        }
+        return cls(**paper | changes)
+
+    def fit(self, X: Views, y: Any = None) -> "BimodalSAE":
+        """Train on ``(X_text, X_vis, y)`` or ``(Views, y)``; ``y`` may be absent or partial."""
+        self._fit_labelled(X, y)
+        self.calibration_ = {
+            name: calibrate(self._coder(self._others(name)), X, name)
+            for name in X.names
+            if self._others(name)
+        }
+        return self
+
+    def transform(self, X: Views) -> np.ndarray:
+        """The joint layer's code for each row, from the views that the row has."""
+        return self._encode(X)
+
+    def inverse_transform(self, X: Any) -> tuple[Any, ...]:
+        """Decode codes into a matrix for each view, text first, in the input's units."""
+        return tuple(self._decode(name, X) for name in getattr(self, "view_widths_", ["text"]))
+
+    @accepts_two_views
+    def infer(self, X: Any, *, view: str = "visual") -> Any:
+        """Predict one view from the others, in the input's units.
+
+        Parameters
+        ----------
+        X : Views, (X_text, X_vis), or the other view's matrix alone
+            Whatever it holds of ``view`` is ignored.
+        view : str, default="visual"
+
+        Returns
+        -------
+        DataFrame or ndarray
+            With the view's column names and the rows' words, where there are any. A row that has
+            no other view is NaN.
+        """
+        names = list(getattr(self, "view_widths_", [view]))
+        check_choice("view", view, names)
+        if not isinstance(X, Views) and self.view_sizes is None and len(names) == 2:
+            X = Views(**{name: X for name in names if name != view})
+        views = self.check_views(X)
+        coder = self._coder(self._others(view))
+        if view not in self.calibration_ or not coder.informed(views).any():
+            raise ValueError(f"There is no view to infer {view!r} from.")
+        inferred = infer_view(coder, views, view, self.calibration_[view])
+        return self._named(view, inferred, views.words)
+
+    predict = accepts_two_views(LabelledAutoencoder.predict)
+    predict_proba = accepts_two_views(LabelledAutoencoder.predict_proba)
+    score = accepts_two_views(LabelledAutoencoder.score)
+
+    def _others(self, view: str) -> list[str]:
+        return [name for name in self.sources_ if name != view]
+
+    def _settings(self, names: list[str]) -> Settings:
+        check_number("text_mask", self.text_mask, high=1)
+        check_number("visual_mask", self.visual_mask, high=1)
+        if self.text_mask == self.visual_mask == 1:
+            raise ValueError("text_mask and visual_mask are both 1: the model would see nothing.")
+        text, *others = names
+        return self._shared_settings(
+            layers={text: layer_widths("text_layers", self.text_layers)}
+            | dict.fromkeys(others, layer_widths("visual_layers", self.visual_layers)),
+            code_masks={text: self.text_mask} | dict.fromkeys(others, self.visual_mask),
+        )

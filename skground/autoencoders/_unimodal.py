@@ -1,0 +1,192 @@
+"""The autoencoders for one view."""
+
+from typing import Any
+
+import numpy as np
+
+from skground.autoencoders._base import BaseAutoencoder
+from skground.autoencoders._heads import LabelledAutoencoder
+from skground.autoencoders._settings import Settings, check_epochs, layer_widths
+from skground.utils._labels import UNLABELLED
+from skground.views import View, Views, as_view, index_words
+
+
+class _OneView(BaseAutoencoder):
+    def inverse_transform(self, X: Any) -> Any:
+        """Decode codes, in the input's units."""
+        return self._decode(next(iter(getattr(self, "view_widths_", "X"))), X)
+
+    def _split_matrix(self, X: Any, *, reset: bool) -> Views:
+        view: View = as_view("X", self._validate_matrix(X, reset=reset), merge_repeats=reset)
+        view.columns = getattr(self, "feature_names_in_", None)
+        name = "X" if reset else next(iter(self.view_widths_))
+        return Views.aligned({name: view}, index_words(X))
+
+    def _learn_views(self, X: Any) -> Views:
+        if isinstance(X, Views) and len(X.names) > 1:
+            raise ValueError(
+                f"{type(self).__name__} takes one view, but got {X.names}. Use BimodalSAE, or "
+                f"drop one first with PerView({X.names[-1]}='drop')."
+            )
+        views = super()._learn_views(X)
+        if (columns := views[views.names[0]].columns) is not None:
+            self.feature_names_in_ = columns  # Also from Views, so that a later table is checked.
+        return views
+
+
+class DenoisingAE(_OneView):
+    """One tanh layer with tied weights, trained to restore masked inputs (Vincent et al. 2010).
+
+    Parameters
+    ----------
+    n_components : int, default=100
+    mask : float, default=0.1
+        The share of inputs that training sets to 0.
+    epochs : int or "auto", default="auto"
+        Passes over the distinct rows; "auto" takes as many as give 200 steps.
+    weight_penalty, batch_size, learning_rate, scale, early_stopping, validation_fraction, \
+patience, callbacks, device, precision, verbose, random_state
+        See :class:`BimodalSAE`.
+
+    Attributes
+    ----------
+    history_, network_ : dict
+        See :class:`BimodalSAE`.
+    """
+
+    def __init__(
+        self,
+        n_components: int = 100,
+        *,
+        mask: float = 0.1,
+        weight_penalty: float = 0.0,
+        epochs: int | str = "auto",
+        batch_size: int = 128,
+        learning_rate: float = 1e-2,
+        scale: bool = True,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        patience: int = 5,
+        callbacks: list[Any] | None = None,
+        device: str = "cpu",
+        precision: str = "auto",
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.n_components = n_components
+        self.mask = mask
+        self.weight_penalty = weight_penalty
+        self.epochs = epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.scale = scale
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.callbacks = callbacks
+        self.device = device
+        self.precision = precision
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> "DenoisingAE":
+        """Train on a matrix; ``y`` is not used."""
+        self._train(X, y, np.full(len(X), UNLABELLED))
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Each row's code."""
+        return self._encode(X)
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Minus the mean squared distance between a scaled row and its reconstruction."""
+        views = self.check_views(X)
+        return -self._coder().reconstruction_error(views)
+
+    def _settings(self, names: list[str]) -> Settings:
+        check_epochs("epochs", self.epochs, minimum=1)
+        return self._shared_settings(
+            layers={names[0]: ()}, centroids=False, pretrain_epochs=self.epochs, finetune_epochs=0
+        )
+
+
+class StackedAE(_OneView, LabelledAutoencoder):
+    """Denoising layers for one view, pretrained one after the other and then fine-tuned together.
+
+    Parameters
+    ----------
+    layers : tuple of int, default=(256, 128)
+        The widths. The paper has ``(700, 500)`` for text and ``(170, 100)`` for pictures.
+    mask : float, default=0.1
+        The share of inputs that training sets to 0.
+    centroids : bool, default=False
+        Make a row's target the mean of itself and the centroid of its word's other rows, as the
+        paper does for pictures. The words are the index of ``X``, or else ``y``.
+    reconstruction_weight, label_weight, weight_penalty, pretrain_epochs, finetune_epochs, \
+batch_size, learning_rate, scale, early_stopping, validation_fraction, patience, callbacks, \
+device, precision, verbose, random_state
+        See :class:`BimodalSAE`.
+
+    Attributes
+    ----------
+    classes_, history_, network_
+        See :class:`BimodalSAE`.
+    """
+
+    def __init__(
+        self,
+        layers: tuple[int, ...] = (256, 128),
+        *,
+        mask: float = 0.1,
+        centroids: bool = False,
+        reconstruction_weight: float = 0.8,
+        label_weight: float = 0.1,
+        weight_penalty: float = 1e-3,
+        pretrain_epochs: int | str = "auto",
+        finetune_epochs: int | str = "auto",
+        batch_size: int = 128,
+        learning_rate: float = 1e-3,
+        scale: bool = True,
+        early_stopping: bool = False,
+        validation_fraction: float = 0.1,
+        patience: int = 5,
+        callbacks: list[Any] | None = None,
+        device: str = "cpu",
+        precision: str = "auto",
+        verbose: int = 0,
+        random_state: Any = None,
+    ) -> None:
+        self.layers = layers
+        self.mask = mask
+        self.centroids = centroids
+        self.reconstruction_weight = reconstruction_weight
+        self.label_weight = label_weight
+        self.weight_penalty = weight_penalty
+        self.pretrain_epochs = pretrain_epochs
+        self.finetune_epochs = finetune_epochs
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.scale = scale
+        self.early_stopping = early_stopping
+        self.validation_fraction = validation_fraction
+        self.patience = patience
+        self.callbacks = callbacks
+        self.device = device
+        self.precision = precision
+        self.verbose = verbose
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None) -> "StackedAE":
+        """Train on a matrix; ``y`` may be absent or partial."""
+        self._fit_labelled(X, y)
+        return self
+
+    def transform(self, X: Any) -> np.ndarray:
+        """Each row's top code."""
+        return self._encode(X)
+
+    def _settings(self, names: list[str]) -> Settings:
+        widths = layer_widths("layers", self.layers)
+        if not widths:
+            raise ValueError("layers must hold at least one width.")
+        return self._shared_settings(layers={names[0]: widths[:-1]}, n_components=widths[-1])

@@ -1,0 +1,117 @@
+"""The base class of extractors that take words."""
+
+import warnings
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from skground.utils._messages import quote_words
+
+
+class UnknownWordsWarning(UserWarning):
+    """Some words have no vector, and their rows are all NaN."""
+
+
+class BaseWordExtractor(TransformerMixin, BaseEstimator):
+    """Base class of the extractors that turn words into rows.
+
+    Write ``__init__`` and two methods, which get a list of distinct words. ``_fit(words)`` ends by
+    setting ``feature_names_``. ``_rows(words)`` returns a matrix, and the list of unknown words,
+    whose rows in it are NaN. This class checks the input, repeats rows, and warns of the unknown.
+    """
+
+    feature_names_: np.ndarray
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Prepare to describe any word, not only those of ``X``.
+
+        Parameters
+        ----------
+        X : sequence of str
+            Words. A table of one column will do.
+        y : ignored
+
+        Returns
+        -------
+        self
+        """
+        words, _ = _distinct_words(X)
+        if not words:
+            raise ValueError(f"{type(self).__name__} needs at least one word to fit.")
+        self.__dict__.pop("feature_names_", None)  # A fit that fails leaves nothing half fitted.
+        self._fit(words)
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Give each word's row. An unknown word's is all NaN, and a warning counts them.
+
+        Parameters
+        ----------
+        X : sequence of str
+
+        Returns
+        -------
+        ndarray or sparse array of float32, of shape (n_words, n_features)
+        """
+        check_is_fitted(self)
+        words, codes = _distinct_words(X)
+        rows, unknown = self._rows(words)
+        if unknown:
+            warnings.warn(
+                f"{type(self).__name__} has no vector for {len(unknown)} of {len(words)} words, "
+                f"whose rows are NaN: {quote_words(unknown)}.",
+                UnknownWordsWarning,
+                stacklevel=3,
+            )
+        return rows if len(words) == len(codes) else rows[codes]
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """Name the output's columns.
+
+        Returns
+        -------
+        ndarray of str
+        """
+        check_is_fitted(self)
+        return self.feature_names_.astype(object)
+
+    def _fit(self, words: list[str]) -> None:
+        raise NotImplementedError
+
+    def _rows(self, words: list[str]) -> tuple[Any, list[str]]:
+        """The words' rows, and the words among them that are unknown."""
+        raise NotImplementedError
+
+    def _record_unknown(self, words: list[str], unknown: list[str], place: str) -> None:
+        if len(unknown) == len(words):
+            raise ValueError(f"None of the {len(words)} words is in {place}: {quote_words(words)}.")
+        self.unknown_words_ = unknown
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "feature_names_")
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        tags.transformer_tags.preserves_dtype = []
+        return tags
+
+
+def _distinct_words(X: Any) -> tuple[list[str], np.ndarray]:
+    if isinstance(X, str):
+        raise TypeError(f"Expected a sequence of words, got the one string {X[:40]!r}.")
+    column = np.asarray(X, dtype=object)
+    if column.ndim == 0 or column.shape[1:] not in ((), (1,)):
+        got = f"shape {column.shape}" if column.ndim else f"a {type(X).__name__}"
+        raise ValueError(f"Expected a sequence of words or a table of one column, got {got}.")
+    seen: dict[str, int] = {}
+    codes = np.empty(len(column), np.intp)
+    for row, word in enumerate(column.ravel()):
+        if not isinstance(word, str):
+            raise TypeError(f"Expected words, but row {row} holds {word!r}.")
+        codes[row] = seen.setdefault(str(word), len(seen))
+    return list(seen), codes

@@ -1,0 +1,144 @@
+"""What the commands print: results on stdout, and errors, warnings and progress on stderr."""
+
+import json
+import math
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from numbers import Integral, Real
+from typing import Any
+
+from skground.utils._messages import quote_words
+
+# Control characters, line separators, lone surrogates, and marks that reorder a line.
+_ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNWRAPPED = 100_000
+
+
+def inert(text: str) -> str:
+    """``text`` with whatever a terminal would act on spelled out, as in ``\\x1b``."""
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def say(text: str = "") -> None:
+    """Print one line of a result."""
+    print(inert(text), flush=True)
+
+
+def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
+    """Print a table. Floats get three decimals, pairs are intervals, and None and NaN are "-"."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    rows = list(rows)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for at, name in enumerate(columns):
+        is_numeric = any(isinstance(row[at], Real) for row in rows)
+        table.add_column(
+            Text(inert(name)), justify="right" if is_numeric else "left", overflow="fold"
+        )
+    for row in rows:
+        table.add_row(*(Text(inert(_cell(value))) for value in row))
+    if title:
+        say(title)
+    console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
+    with console.capture() as drawn:
+        console.print(table)
+    print("\n".join(line.rstrip(" ") for line in drawn.get().split("\n")), end="", flush=True)
+
+
+def print_json(result: Any) -> None:
+    """Print containers, NumPy numbers and paths as strict JSON, in which NaN is ``null``."""
+    print(json.dumps(_plain(result), indent=2, allow_nan=False), flush=True)
+
+
+def print_rankings(
+    rankings: Mapping[str, Any], item: str, measure: str, title: str, *, as_json: bool
+) -> None:
+    """Print a Series for each query, under ``title`` and the query."""
+    if as_json:
+        print_json(
+            {
+                query: [{item: name, measure: value} for name, value in ranking.items()]
+                for query, ranking in rankings.items()
+            }
+        )
+        return
+    for number, (query, ranking) in enumerate(rankings.items()):
+        if number:
+            say()
+        rows = zip(map(str, ranking.index), ranking, strict=True)
+        print_table([item.capitalize(), measure.capitalize()], rows, f"{title} {query}")
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, tuple):
+        return " to ".join(map(_cell, value))
+    if isinstance(value, Integral):
+        return f"{int(value):,}"
+    if isinstance(value, Real):
+        return "-" if math.isnan(value) else f"{float(value):.3f}"
+    return "-" if value is None else str(value)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if value is None or isinstance(value, str | bool):
+        return value
+    if isinstance(value, Integral):
+        return int(value)
+    if isinstance(value, Real):
+        return float(value) if math.isfinite(value) else None
+    return str(value)
+
+
+def note(message: str) -> None:
+    """Tell the user what was found or done, in one line."""
+    print(inert(re.sub(r"\s*\n\s*", " ", message.strip())), file=sys.stderr, flush=True)
+
+
+def show_error(message: str) -> None:
+    note(f"error: {message}")
+
+
+def show_warning(message: Warning | str, *details: Any, **more: Any) -> None:
+    """Stands in for ``warnings.showwarning``."""
+    note(f"warning: {message}")
+
+
+def explain(error: BaseException) -> str:
+    """An exception's cause, without Python's trimmings."""
+    if isinstance(error, MemoryError):
+        return "There is not enough memory. If the vector file is large, try --limit."
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}."
+    if isinstance(error, ValueError | OSError | ImportError):
+        return str(error)
+    return f"Unexpected {type(error).__name__}: {error} (SKGROUND_DEBUG=1 shows where.)"
+
+
+@contextmanager
+def working(activity: str) -> Iterator[None]:
+    """On a terminal, show a spinner and the time so far while the block runs."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    from rich.console import Console
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+    console = Console(stderr=True, soft_wrap=True)
+    with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
+        progress.add_task(inert(activity))
+        yield
+
+
+def some(words: Sequence[str]) -> str:
+    """The first few words, quoted."""
+    return quote_words(words, most=6)

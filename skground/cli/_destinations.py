@@ -1,0 +1,50 @@
+"""Check where a result will go, before the work that makes it, and write a report there."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from skground.cli._console import note, working
+
+
+def check_output(path: Path, inputs: Iterable[Path | None], *, replace: bool) -> None:
+    """Raise if ``path`` cannot be written, is an input, or exists and is not to be replaced."""
+    folder = path.resolve().parent
+    if path.is_dir():
+        raise ValueError(f"{path} is a folder. Name a file to write.")
+    if not folder.is_dir():
+        raise ValueError(f"{path} cannot be written: there is no folder {path.parent}.")
+    if not os.access(folder, os.W_OK) or (path.exists() and not os.access(path, os.W_OK)):
+        raise ValueError(f"{path} cannot be written: permission denied.")
+    if path.exists():
+        if any(each and _is_read(path, each) for each in inputs):
+            raise ValueError(f"{path} is an input, and is never replaced. Choose another name.")
+        if not replace:
+            raise ValueError(f"{path} exists. Choose another name, or add --force to replace it.")
+
+
+def check_report(path: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Check the target of ``--report``, if there is one."""
+    if path is None:
+        return
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"{path}: the report is a web page, so its name must end in .html.")
+    check_output(path, inputs, replace=True)
+
+
+def _is_read(path: Path, source: Path) -> bool:
+    if not source.is_dir():
+        return path.samefile(source)
+    from skground.pictures import PICTURE_SUFFIXES
+
+    return path.suffix.lower() in PICTURE_SUFFIXES and source.resolve() in path.resolve().parents
+
+
+def save_report(path: Path, **contents: Any) -> None:
+    """Write a page of ``contents``, which are the arguments of ``skground.report.write_report``."""
+    with working(f"Drawing {path}"):
+        from skground.report import write_report
+
+        write_report(path, **contents)
+    note(f"Wrote the report to {path}.")

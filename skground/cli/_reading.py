@@ -1,0 +1,129 @@
+"""Read the user's files, as ``--read`` and ``--limit`` say."""
+
+import re
+import warnings
+from collections.abc import Callable, Iterable
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from skground import io
+from skground.cli._console import some, working
+from skground.cli._options import assign, only_values
+from skground.pictures import read_picture_folder
+from skground.utils import opened_file
+from skground.words import could_match, find_words, plain_form
+
+_TABLE = ("encoding", "separator", "decimal", "sheet")
+_CATEGORIES = ("encoding", "separator", "layout", "sheet")
+_SAMPLE_ROWS = 6
+_ADVICE = re.compile(r"[Gg]ive (?:the |its )?(encoding|separator|decimal|sheet|layout)\b")
+_PYTHON_ADVICE = re.compile(r" Give repeats=.*")
+
+
+class Reader:
+    """Reads a command's inputs, which ``--read`` knows by the names in ``inputs``."""
+
+    def __init__(self, inputs: Iterable[str], read: list[str] | None, limit: int | None = None):
+        known = {name: _CATEGORIES if name == "categories" else _TABLE for name in inputs}
+        grids = assign("--read", read, known)
+        self._options = {name: only_values("--read", grid) for name, grid in grids.items()}
+        self._limit = limit
+        for options in self._options.values():
+            if options.get("separator") in ("tab", "\\t"):
+                options["separator"] = "\t"
+            try:
+                "a".encode(options.get("encoding", "utf-8"))
+            except LookupError:
+                raise ValueError(f"--read: {options['encoding']!r} is not an encoding.") from None
+
+    def vectors(self, name: str, path: Path, words: Iterable[str] | None = None) -> pd.DataFrame:
+        """Word vectors: all of them, or at least those that can match one of ``words``."""
+        wanted = None if words is None else _could_match(words)
+        return self._read(name, io.read_vectors, path, words=wanted, limit=self._limit)
+
+    def pictures(self, name: str, path: Path) -> pd.DataFrame | pd.Series:
+        """A folder's picture paths, or a table's row for each picture, indexed by word."""
+        if path.is_dir():
+            return _checked_pictures(path)
+        features = self._read(name, io.read_vectors, path, repeats="keep").dropna(how="all")
+        check_finite(features, path)
+        return features
+
+    def ratings(self, path: Path, columns: Iterable[str] | None = None) -> pd.DataFrame:
+        """Rated pairs, with only these rating columns if any are given."""
+        pairs = self._read("ratings", io.read_pairs, path)
+        present = pairs.columns[2:].tolist()
+        wanted = list(dict.fromkeys(name.lower() for name in columns or present))
+        if absent := [name for name in wanted if name not in present]:
+            raise ValueError(f"{path} has no rating named {absent[0]!r}. It has {some(present)}.")
+        return pairs[["word1", "word2", *wanted]]
+
+    def categories(self, path: Path) -> pd.Series:
+        """Each word's category."""
+        return self._read("categories", io.read_categories, path)
+
+    def _read(self, name: str, read: Callable[..., Any], path: Path, **fixed: Any) -> Any:
+        with working(f"Reading {path}"), warnings.catch_warnings(record=True) as doubts:
+            try:
+                table = read(path, **self._options[name], **fixed)
+            except io.FormatError as error:
+                raise io.FormatError(_advised(str(error), name)) from error
+        for doubt in doubts:
+            warnings.warn(_advised(str(doubt.message), name), doubt.category, stacklevel=2)
+        return table
+
+
+def _checked_pictures(folder: Path) -> pd.Series:
+    """A folder's pictures. A bad header is refused now, before any other file or model loads."""
+    paths = read_picture_folder(folder)
+    with working(f"Checking {folder}"):
+        for path in paths:
+            with opened_file(path):
+                pass
+    return paths
+
+
+def _could_match(words: Iterable[str]) -> Callable[[str], bool]:
+    """A test for any spelling or sense of ``words``. The first rows pass too, for messages."""
+    is_wanted, rows = could_match(words), count()
+    return lambda word: next(rows) < _SAMPLE_ROWS or is_wanted(word)
+
+
+def _advised(message: str, name: str) -> str:
+    """A reader's message, with the option that follows its advice."""
+    message = _PYTHON_ADVICE.sub("", message)
+    advice = _ADVICE.search(message)
+    return f"{message} (Add --read {name}.{advice[1]}=...)" if advice else message
+
+
+def respelled(pictures: Any, known: pd.Index) -> Any:
+    """``pictures`` under the known spellings, so that a folder ``Owl`` grounds the word ``owl``."""
+    words = pictures.index
+    positions = find_words(known, words)
+    # Two senses of "bat" share its text vector, but stay two words.
+    keep = (positions < 0) | (words != words.map(plain_form))
+    spellings = np.where(keep, words, np.append(known, "")[positions])
+    return pictures.set_axis(pd.Index(spellings, name="word"))
+
+
+def check_finite(table: pd.DataFrame | pd.Series, path: Path | str) -> None:
+    """Raise, naming the file and the words, where a row has a gap."""
+    if table.ndim == 2 and len(broken := table.index[~np.isfinite(table.to_numpy()).all(axis=1)]):
+        raise ValueError(
+            f"{path}: the rows of {some(broken.unique().tolist())} have empty or infinite values. "
+            "Fill them in, with 0 for an attribute that is absent, or remove the rows."
+        )
+
+
+def warn_of_no_text(text: pd.DataFrame) -> None:
+    """Warn of the pictured words whose row of ``text`` is NaN."""
+    if unknown := text.index[text.isna().all(axis=1)].tolist():
+        warnings.warn(
+            f"{len(unknown):,} of the {len(text):,} pictured words have no vector in --text, so "
+            f"they rest on their pictures alone: {some(unknown)}.",
+            stacklevel=2,
+        )

@@ -1,0 +1,164 @@
+"""``skground compare``."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import BadParameter, Option
+
+from skground.cli import _options as options
+from skground.cli._console import note, print_json, print_table, say, some, working
+from skground.cli._destinations import check_report, save_report
+
+if TYPE_CHECKING:
+    from skground.comparison import Comparison
+
+
+def compare(
+    text: options.Text,
+    visual: options.Visual,
+    ratings: options.Ratings = None,
+    categories: options.Categories = None,
+    rating: Annotated[
+        str | None, Option(metavar="COLUMN", help="The rating to use, if not the first.")
+    ] = None,
+    fusions: Annotated[
+        list[str] | None,
+        Option("--fusion", metavar="NAME", help="Try this fusion only, not all. Repeatable."),
+    ] = None,
+    settings: Annotated[
+        list[str] | None,
+        Option(
+            "--set",
+            metavar="FUSION.NAME=VALUE",
+            help="A parameter, as in svd.n_components=50. Repeat it to try several values.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="MODEL", help="Save the chosen model.")
+    ] = None,
+    report: options.Report = None,
+    extractor: options.Extractor = "image",
+    seed: options.Seed = 0,
+    read: options.Read = None,
+    force: options.Force = False,
+    as_json: options.Json = False,
+) -> None:
+    """Try each fusion, and choose the best for your data.
+
+    A random half of the ratings or categories makes the choice. The other half gives the scores,
+    so the choice does not flatter the winner.
+    """
+    if bool(ratings) == bool(categories):
+        raise BadParameter("give either --ratings or --categories.")
+    if rating and not ratings:
+        raise BadParameter("--rating needs --ratings.")
+    from skground import make_fusion
+    from skground.cli._model import check_model_output, save_model
+    from skground.cli._reading import Reader
+    from skground.cli._training import configure, encode_pictures, read_views
+
+    inputs = [text, visual, ratings, categories]
+    check_report(report, inputs)
+    if output:
+        check_model_output(output, inputs, force)
+    reader = Reader(["text", "visual", "ratings", "categories"], read)
+    if ratings:
+        pairs = reader.ratings(ratings, [rating] if rating else None)
+        gold, (first, *others) = pairs.iloc[:, :3], pairs.columns[2:]
+        if others:
+            note(f"Using the rating {first!r}. For {some(others)}, add --rating.")
+    elif categories:
+        gold = reader.categories(categories)
+    views, text_vectors = read_views(reader, text, visual)
+    from skground import comparison  # Late, so that a bad file is refused at once.
+
+    plain = {name: make_fusion(name) for name in fusions or comparison.usable_fusions()}
+    grids, encoder = configure(plain, extractor, visual, settings, seed)
+    halves = comparison.split_gold(gold, comparison.complete_words(views), seed)
+    views, step = encode_pictures(views, encoder)
+    candidates = comparison.make_candidates(grids, seed)
+    found = comparison.compare_fusions(views, candidates, *halves, progress=working)
+    _show(found, len(gold), as_json)
+    if output:
+        save_model(output, found.entries[found.chosen].estimator, step, views, text_vectors, text)
+        note(f"Saved {found.chosen} as {output}.")
+    if report:
+        about = (
+            f"Text: {text}. Pictures: {visual}. Scored on {ratings or categories}. Seed: {seed}."
+        )
+        save_report(
+            report, title="Fusions compared", notes=[about], comparison=found, random_state=seed
+        )
+
+
+def summarize(found: "Comparison") -> dict[str, Any]:
+    """The choice, the sizes of the two halves, and each model's score on both."""
+    from skground.comparison import score_of
+
+    entry = found.entries[found.chosen]
+    return {
+        "chosen": found.chosen,
+        "measure": "rho" if hasattr(entry.test, "rho") else "f_score",
+        "choosing_size": entry.development.n_used,
+        "held_out_size": entry.test.n_used,
+        "models": [
+            {"name": name, "choosing": score_of(each.development), "held_out": score_of(each.test)}
+            for name, each in found.entries.items()
+        ],
+    }
+
+
+def verdict(found: "Comparison", unit: str) -> list[str]:
+    """Lines that say what was chosen, and how far to trust each column."""
+    from skground.comparison import PICTURES_ALONE, TEXT_ALONE, score_of
+
+    chosen = found.entries[found.chosen]
+    lines = [
+        f"* Chosen: {found.chosen}, the best fusion on {chosen.development.n_used:,} {unit}. "
+        f"Its score on the other {chosen.test.n_used:,} is {score_of(chosen.test):.3f}."
+    ]
+    for name in (TEXT_ALONE, PICTURES_ALONE):
+        if score_of(found.entries[name].development) >= score_of(chosen.development):
+            lines.append(f"On the choosing half, no fusion did better than {name}.")
+    return lines
+
+
+def _show(found: "Comparison", n_given: int, as_json: bool) -> None:
+    from skground.comparison import TEXT_ALONE
+    from skground.evaluation import SimilarityResult, compare_similarity
+
+    summary: dict[str, Any] = summarize(found) | {"total": n_given}
+    baseline = found.entries[TEXT_ALONE]
+    if isinstance(baseline.test, SimilarityResult):
+        summary["rating"], unit = baseline.test.rating, "pairs"
+        title = (
+            f"Spearman's ρ with the rating {baseline.test.rating!r}, and its gain over text alone"
+        )
+        headings = ["Choosing", "Held out", "95% interval", "Gain", "95% interval"]
+        held_out = baseline.test.pairs.drop(columns="cosine")
+        with working("Finding the intervals"):
+            for model, entry in zip(summary["models"], found.entries.values(), strict=True):
+                model |= {"interval": getattr(entry.test, "interval", None)}
+                model |= {"gain": None, "gain_interval": None}
+                if entry is not baseline:
+                    gain = compare_similarity(entry.vectors, baseline.vectors, held_out)
+                    model |= {"gain": gain.difference, "gain_interval": gain.interval}
+    else:
+        unit, headings = "words", ["Choosing", "Held out"]
+        title = "F-score of the clusters against the categories"
+    if as_json:
+        print_json(summary)
+        return
+    rows = [
+        [marked(model["name"], found), *list(model.values())[1:]] for model in summary["models"]
+    ]
+    print_table(["Model", *headings], rows, title)
+    for line in ["", *verdict(found, unit)]:
+        say(line)
+    if left_out := n_given - summary["choosing_size"] - summary["held_out_size"]:
+        say(f"{left_out:,} of the {n_given:,} {unit} lack a picture, a text vector or a value.")
+
+
+def marked(name: str, found: "Comparison") -> str:
+    """A model's name, with a star if it is the chosen one."""
+    return f"{name} *" if name == found.chosen else name

@@ -1,0 +1,19 @@
+"""``skground plugins``."""
+
+from dataclasses import asdict
+
+from skground.cli._console import print_json, print_table, working
+from skground.cli._options import Json
+
+
+def plugins(as_json: Json = False) -> None:
+    """List the installed fusions, extractors and refiners."""
+    from skground.registry import describe_plugins
+
+    with working("Loading every plugin"):
+        described = describe_plugins()
+    if as_json:
+        print_json(list(map(asdict, described)))
+        return
+    rows = [(p.name, p.kind, p.distribution, p.error or p.summary) for p in described]
+    print_table(["Name", "Kind", "Distribution", "Summary"], rows)

@@ -1,0 +1,170 @@
+"""Run a transformer on each view."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils.validation import check_is_fitted
+
+from skground.base import all_or_nothing
+from skground.composition._steps import fit_step, is_step, step_input
+from skground.utils._labels import as_labels, check_label_count
+from skground.views import ABSENT, View, Views, accepts_two_views, as_view, row_words
+
+
+class PerView(BaseEstimator):
+    """Run a transformer on each view: an extractor on words or paths, or any step on a matrix.
+
+    A step sees each distinct, present row once, with the first label among the rows that use it.
+    If its ``fit`` has a ``words`` parameter, it gets the words too, also inside a ``Pipeline`` or
+    a ``FeatureUnion``. A refiner gets a table indexed by word. An output row that is all NaN
+    becomes a missing view.
+
+    Parameters
+    ----------
+    text, visual, **others : transformer, "passthrough" or "drop"
+        The step for the view of that name. Other views pass through.
+
+    Attributes
+    ----------
+    transformers_ : dict
+        The fitted steps, by view.
+    """
+
+    def __init__(self, text: Any = "passthrough", visual: Any = "passthrough", **others: Any):
+        self.text = text
+        self.visual = visual
+        self._other_names = list(others)
+        self.__dict__.update(others)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The steps and, if ``deep``, their parameters."""
+        params = super().get_params(deep)
+        for name in self._other_names:
+            params[name] = step = getattr(self, name)
+            if deep and hasattr(step, "get_params"):
+                params |= {f"{name}__{key}": value for key, value in step.get_params().items()}
+        return params
+
+    @accepts_two_views
+    def fit(self, X: Any, y: Any = None) -> "PerView":
+        """Fit each view's step."""
+        self.fit_transform(X, y)
+        return self
+
+    @accepts_two_views
+    def fit_transform(self, X: Any, y: Any = None) -> Views:
+        """Fit each view's step, and give the transformed views."""
+        with all_or_nothing(self):
+            steps = self._checked_steps(_require_views(X))
+            check_label_count(y, len(X))
+            words, labels = row_words(X, y), None if y is None else as_labels(y)
+            self.transformers_: dict[str, Any] = {}
+            self.view_columns_ = {name: view.columns for name, view in X.items()}
+            outputs = {}
+            for name, step in steps.items():
+                if name in X.names and is_step(step):
+                    view = X[name]
+                    if not view.n_distinct:
+                        raise ValueError(f"View {name!r} is empty: no row has it.")
+                    first, step = _first_rows(view, labels), clone(step)
+                    outputs[name] = fit_step(
+                        step,
+                        step_input(step, view, _take(X.words, first)),
+                        _take(labels, first),
+                        _take(words, first),
+                    )
+                self.transformers_[name] = step
+            return self._assemble(X, outputs)
+
+    @accepts_two_views
+    def transform(self, X: Any) -> Views:
+        """Give the transformed views."""
+        check_is_fitted(self)
+        outputs = {
+            name: step.transform(step_input(step, view, _take(X.words, _first_rows(view))))
+            for name, view in _require_views(X).items()
+            if is_step(step := self.transformers_.get(name, "passthrough")) and view.n_distinct
+        }
+        return self._assemble(X, outputs)
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The output columns whose names are known, as ``view__column``."""
+        check_is_fitted(self)
+        names = []
+        for name, columns in self.view_columns_.items():
+            step = self.transformers_.get(name, "passthrough")
+            if step != "passthrough":
+                columns = _output_columns(step)
+            names += [f"{name}__{column}" for column in ([] if columns is None else columns)]
+        return np.array(names, dtype=object)
+
+    def set_output(self, *, transform: str | None = None) -> "PerView":
+        """Change nothing: the output is always ``Views``. This lets a pipeline set its own."""
+        return self
+
+    def _checked_steps(self, X: Views) -> dict[str, Any]:
+        steps = self.get_params(deep=False)
+        for name, step in steps.items():
+            is_keyword = isinstance(step, str) and step in ("passthrough", "drop")
+            if not is_keyword and not hasattr(step, "fit_transform"):
+                raise ValueError(
+                    f"The step for view {name!r} must be a transformer, 'passthrough' or 'drop', "
+                    f"got {step!r}. make_extractor(name) builds an extractor."
+                )
+            if is_step(step) and name not in X.names:
+                raise ValueError(f"There is a step for view {name!r}, but the views are {X.names}.")
+        return steps
+
+    def _assemble(self, X: Views, outputs: dict[str, Any]) -> Views:
+        views = {}
+        for name, view in X.items():
+            step = self.transformers_.get(name, "passthrough")
+            if name in outputs:
+                views[name] = _output_view(name, view, outputs[name], _output_columns(step))
+            elif step == "passthrough":
+                views[name] = view
+        if not views:
+            raise ValueError(f"No view is left: {X.names} are dropped or absent in every row.")
+        return X.derive(views, X.words)
+
+
+def _require_views(X: Any) -> Views:
+    if not isinstance(X, Views):
+        raise ValueError(
+            "PerView got one view. Pass (X_text, X_vis, y) or, for two lists with no labels, "
+            "Views(text=..., visual=...)."
+        )
+    return X
+
+
+def _first_rows(view: View, labels: np.ndarray | None = None) -> np.ndarray:
+    """For each row of the view's table, the first row that uses it; labelled rows go first."""
+    order = np.arange(len(view))
+    if labels is not None and labels.ndim == 1:
+        order = np.argsort(pd.isna(labels), kind="stable")
+    table_rows, first = np.unique(view.index[order], return_index=True)
+    return order[first[table_rows != ABSENT]]
+
+
+def _take(values: Any, rows: np.ndarray) -> Any:
+    return None if values is None else values[rows]
+
+
+def _output_columns(step: Any) -> np.ndarray | None:
+    try:
+        return np.asarray(step.get_feature_names_out(), dtype=object)
+    except AttributeError:  # A pipeline has the method even if one of its steps does not.
+        return None
+
+
+def _output_view(name: str, view: View, output: Any, columns: np.ndarray | None) -> View:
+    table = as_view(name, output)
+    if len(table) != view.n_distinct:
+        raise ValueError(
+            f"The step for view {name!r} gave {len(table)} rows for {view.n_distinct} inputs."
+        )
+    if table.columns is None and not table.is_raw:
+        table.columns = columns
+    return table.take_or_absent(view.index)

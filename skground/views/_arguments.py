@@ -1,0 +1,46 @@
+"""Let a method that is written for ``(X, y)`` take ``(X_text, X_vis, y)`` too."""
+
+from collections.abc import Callable
+from functools import wraps
+from inspect import signature
+from typing import Any
+
+from pandas.api.types import is_list_like
+
+from skground.views._container import Views
+from skground.views._pairing import check_row_numbers, words_from_labels
+
+
+def accepts_two_views(method: Callable[..., Any]) -> Callable[..., Any]:
+    """Bundle ``(X_text, X_vis, y)`` into ``Views`` before calling ``method(owner, X, y)``.
+
+    If ``method`` takes ``y``, the second argument is the visual view when it is 2-D or labels
+    follow it, and otherwise ``y``. If it does not, the second argument is the visual view, and a
+    third serves only to join the two.
+    """
+    takes_y = "y" in signature(method).parameters
+
+    @wraps(method)
+    def wrapper(owner: Any, X: Any, *rest: Any, **kwargs: Any) -> Any:
+        labels = [kwargs.pop("y")] if "y" in kwargs else []
+        arguments = [*rest, *labels]
+        is_bundled = isinstance(X, Views) or getattr(owner, "view_sizes", None) is not None
+        if len(arguments) > (1 if is_bundled else 2):
+            raise TypeError(f"{method.__name__} takes (X_text, X_vis, y) or (X, y).")
+        if rest and not is_bundled and (len(arguments) == 2 or not takes_y or _is_2d(rest[0])):
+            X = _bundle(X, *arguments)
+            del arguments[0]
+        return method(owner, X, *(arguments if takes_y else ()), **kwargs)
+
+    return wrapper
+
+
+def _is_2d(data: Any) -> bool:
+    if hasattr(data, "ndim"):
+        return data.ndim == 2
+    return isinstance(data, list | tuple) and any(map(is_list_like, data[:1]))
+
+
+def _bundle(text: Any, visual: Any, y: Any = None) -> Views:
+    check_row_numbers({"visual": visual, "y": y})
+    return Views(text=text, visual=visual, words=words_from_labels(text, visual, y))
