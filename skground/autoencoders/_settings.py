@@ -7,7 +7,7 @@ import numpy as np
 from skorch.callbacks import Callback
 
 from skground.checks import check_choice, check_count, check_number
-from skground.utils import choose_precision, usable_device
+from skground.utils import PRECISIONS, choose_precision, usable_device
 
 # With fewer, converting costs more time than the products gain.
 _MIN_WEIGHTS_FOR_BFLOAT16 = 50_000
@@ -71,6 +71,7 @@ class Settings:
             raise ValueError("pretrain_epochs and finetune_epochs are both 0: nothing would train.")
         if self.callbacks is not None:
             _check_callbacks(self.callbacks, self.early_stopping)
+        check_choice("precision", self.precision, PRECISIONS)
         self.device = usable_device(self.device)
         self._large_precision = choose_precision(self.precision, self.device)
 

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from skground.utils._devices import PRECISIONS, choose_precision, usable_device
 from skground.utils._extras import import_extra
 from skground.utils._lazy import lazy_names
 from skground.utils._pretrained import quiet_transformers
@@ -9,17 +10,16 @@ from skground.utils._slicing import slices
 
 if TYPE_CHECKING:
     from skground.utils._caches import cache_folder
-    from skground.utils._devices import usable_device
     from skground.utils._picture_headers import (
         PictureError,
         check_size,
         naming_failures,
         opened_file,
     )
-    from skground.utils._precision import choose_precision
     from skground.utils._progress import progress_bar
 
 __all__ = [
+    "PRECISIONS",
     "PictureError",
     "cache_folder",
     "check_size",
@@ -37,9 +37,7 @@ __all__ = [
 # Each of these imports a library that most programs do not need.
 _MODULES = {
     "_caches": ["cache_folder"],
-    "_devices": ["usable_device"],
     "_picture_headers": ["PictureError", "check_size", "naming_failures", "opened_file"],
-    "_precision": ["choose_precision"],
     "_progress": ["progress_bar"],
 }
 __getattr__, __dir__ = lazy_names(__name__, _MODULES)

@@ -127,7 +127,7 @@ class Morphology(HasVocabulary, BaseRefiner):
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         """Refine rare words and fill rows of NaN. A word that no rule reaches stays NaN."""
-        deriver, vectors = Deriver(self), np.array(X, order="C")
+        deriver, vectors = self._deriver(), np.array(X, order="C")
         absent = np.isnan(vectors[:, 0]).tolist()
         for row, word in enumerate(map(str, X.index.tolist())):
             position = deriver.position.get(word)
@@ -177,7 +177,7 @@ class Morphology(HasVocabulary, BaseRefiner):
         check_is_fitted(self)
         if not isinstance(word, str):
             raise TypeError(f"analyse takes one word, got {type(word).__name__}.")
-        deriver = Deriver(self)
+        deriver = self._deriver()
         if word in deriver.position:
             analyses = [deriver.follow_graph(deriver.position[word], 0)]
         else:
@@ -188,6 +188,12 @@ class Morphology(HasVocabulary, BaseRefiner):
             for forms, rules, weight in analyses
         ]
         return pd.DataFrame(rows, columns=["base", "forms", "rules", "weight"])
+
+    def _deriver(self) -> Deriver:
+        graph = self.words_.tolist(), self.vectors_, self.parents_, self.parent_rules_
+        rules = self.affixes_, self.n_hits_ / self.n_pairs_
+        directions = self.direction_starts_, self.centres_, self.offsets_
+        return Deriver(*graph, *rules, *directions, self.max_steps, self.max_affix, self.min_stem)
 
     def _check_parameters(self) -> None:
         check_count("n_frequent", self.n_frequent, 0)

@@ -11,7 +11,7 @@ import numpy as np
 
 from skground.base import BaseWordExtractor, quote_words
 from skground.checks import check_choice, check_count
-from skground.utils import progress_bar, quiet_transformers, slices
+from skground.utils import progress_bar, quiet_transformers, slices, usable_device
 
 _REMEMBERED_TEXTS = 50_000
 _UNUSED_PARTS = ("pooler.", "decoder.", "vision_model.")
@@ -116,8 +116,6 @@ class _Model:
     """A tokenizer and its network, with the vectors they have given."""
 
     def __init__(self, name: str, device: str) -> None:
-        from skground.utils import usable_device
-
         usable_device(device)
         with quiet_transformers(extra="text") as transformers:
             network, report = transformers.AutoModel.from_pretrained(

@@ -9,8 +9,8 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from skground.checks import check_count
-from skground.utils import cache_folder
+from skground.checks import check_choice, check_count
+from skground.utils import PRECISIONS, cache_folder, choose_precision
 from skground_vision._cache import FeatureCache
 from skground_vision._extractor import Picture, PictureExtractor, list_pictures
 from skground_vision.decoding import check_picture
@@ -120,8 +120,7 @@ class ImageEncoder(PictureExtractor):
         return self.model
 
     def _precision(self) -> str:
-        from skground.utils import choose_precision
-
+        check_choice("precision", self.precision, PRECISIONS)
         return choose_precision(self.precision, self.device)
 
     def _feature_cache(self, precision: str) -> FeatureCache | None:
