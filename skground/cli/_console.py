@@ -9,21 +9,14 @@ from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any
 
-from skground.utils._messages import quote_words
+from skground.utils._messages import printable, quote_words
 
-# Control characters, line separators, lone surrogates, and marks that reorder a line.
-_ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNWRAPPED = 100_000
-
-
-def inert(text: str) -> str:
-    """``text`` with whatever a terminal would act on spelled out, as in ``\\x1b``."""
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def say(text: str = "") -> None:
     """Print one line of a result."""
-    print(inert(text), flush=True)
+    print(printable(text), flush=True)
 
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
@@ -38,10 +31,10 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: st
     for at, name in enumerate(columns):
         is_numeric = any(isinstance(row[at], Real) for row in rows)
         table.add_column(
-            Text(inert(name)), justify="right" if is_numeric else "left", overflow="fold"
+            Text(printable(name)), justify="right" if is_numeric else "left", overflow="fold"
         )
     for row in rows:
-        table.add_row(*(Text(inert(_cell(value))) for value in row))
+        table.add_row(*(Text(printable(_cell(value))) for value in row))
     if title:
         say(title)
     console = Console(width=None if sys.stdout.isatty() else _UNWRAPPED)
@@ -100,7 +93,7 @@ def _plain(value: Any) -> Any:
 
 def note(message: str) -> None:
     """Tell the user what was found or done, in one line."""
-    print(inert(re.sub(r"\s*\n\s*", " ", message.strip())), file=sys.stderr, flush=True)
+    print(printable(re.sub(r"\s*\n\s*", " ", message.strip())), file=sys.stderr, flush=True)
 
 
 def show_error(message: str) -> None:
@@ -135,7 +128,7 @@ def working(activity: str) -> Iterator[None]:
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     console = Console(stderr=True, soft_wrap=True)
     with Progress(*columns, console=console, transient=True, redirect_stdout=False) as progress:
-        progress.add_task(inert(activity))
+        progress.add_task(printable(activity))
         yield
 
 

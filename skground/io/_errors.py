@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from os import PathLike
 
-from skground.utils._messages import quote_words
+from skground.utils._messages import printable, quote_words
 
 PathName = str | PathLike[str]
 
@@ -35,6 +35,4 @@ def examples(texts: Iterable[str]) -> str:
 
 
 def _message(path: PathName, cause: str, line: int | None) -> str:
-    text = f"{path}: {cause}" if line is None else f"{path}, line {line}: {cause}"
-    # A line break or terminal escape from the file must not reach the terminal.
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    return printable(f"{path}: {cause}" if line is None else f"{path}, line {line}: {cause}")

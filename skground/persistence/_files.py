@@ -13,6 +13,7 @@ import skground
 from skground.io import FormatError, atomic_write
 from skground.persistence._archive import Archive, Refusal, copy_members, write_metadata
 from skground.persistence._upgrades import FORMAT_VERSION, upgrade_states, with_present_names
+from skground.utils._messages import printable
 
 _HEADER = "skground.json"
 
@@ -164,4 +165,4 @@ def _known_version(header: dict[str, Any]) -> int:
 
 def _error(path: str | PathLike[str], cause: str) -> FormatError:
     # Names come from the file, so a terminal escape in one must not reach the terminal.
-    return FormatError("".join(c if c.isprintable() else " " for c in f"{path}: {cause[:600]}"))
+    return FormatError(printable(f"{path}: {cause[:600]}"))

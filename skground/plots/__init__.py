@@ -5,9 +5,9 @@ A ``from_*`` method computes and draws; ``plot`` draws again, without computing.
 
 from skground.plots._comparison import ComparisonDisplay
 from skground.plots._similarity import SimilarityDisplay
-from skground.plots._style import printable
 from skground.plots._training import TrainingCurveDisplay, find_history
 from skground.plots._word_map import WordMapDisplay
+from skground.utils._messages import printable
 
 __all__ = [
     "ComparisonDisplay",

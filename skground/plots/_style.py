@@ -1,8 +1,9 @@
 """What the plots share: colours, axes, and users' text."""
 
 import textwrap
-import unicodedata
 from typing import Any
+
+from skground.utils._messages import printable
 
 BLUE, ORANGE, GREY, GRID = "#1f5fa8", "#c8500a", "#6b7280", "#e5e7eb"
 # Users' words are never TeX, whatever they hold and whatever rcParams say.
@@ -21,14 +22,6 @@ def tidy(ax: Any, grid: str = "y") -> None:
     ax.spines[["top", "right"]].set_visible(False)
     ax.grid(axis=grid, color=GRID)
     ax.set_axisbelow(True)
-
-
-def printable(text: Any) -> str:
-    """Text with its control characters spelled out, as neither fonts nor XML can hold them."""
-    return "".join(
-        repr(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cs", "Zl", "Zp") else c
-        for c in str(text)
-    )
 
 
 def shortened(text: Any, width: int) -> str:

@@ -1,8 +1,17 @@
-"""Counts and examples, as errors and warnings show them."""
+"""Users' text, counts and examples, as messages, tables and plots show them."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
+
+# Control characters, line separators, marks that reorder a line, and what XML cannot hold.
+_ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: Any) -> str:
+    """Text in which whatever a terminal, a font or a page would act on is spelled out."""
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], str(text))
 
 
 def quoted(item: Any) -> str:

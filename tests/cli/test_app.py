@@ -13,9 +13,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from skground.cli._console import inert, print_json
+from skground.cli._console import print_json
 from skground.cli._options import parameter_grids
 from skground.io import write_vectors
+from skground.plots import printable
 
 FIT = "fit --text vectors.vec --visual attributes.csv"
 COMMANDS = ["demo", "fit", "compare", "embed", "evaluate", "neighbours", "infer", "plugins"]
@@ -158,8 +159,8 @@ def test_odd_words_stay_text(run):
 
 
 @given(st.text(st.characters()))
-def test_inert_text_is_one_line_without_controls(text):
-    shown = inert(text)
+def test_printable_text_is_one_line_without_controls(text):
+    shown = printable(text)
     assert len(shown.splitlines()) <= 1
     assert not any(unicodedata.category(letter) in ("Cc", "Cs") for letter in shown)
     assert shown == text or not text.isprintable()
