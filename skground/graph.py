@@ -1,14 +1,13 @@
 """Exact cosine neighbours, found one tile of the cosine matrix at a time."""
 
 from collections.abc import Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils import check_scalar
 from sklearn.utils.extmath import safe_sparse_dot
 
+from skground.checks import check_count
 from skground.utils import slices
 
 _TILE = 1024  # A tile of this many rows and columns stays in the processor's cache.
@@ -71,7 +70,7 @@ def nearest_neighbours(
     >>> nearest_neighbours(table, table, 1, exclude_self=True)[0].ravel()
     array([2, 2, 0])
     """
-    check_scalar(k, "k", Integral, min_val=0)
+    check_count("k", k, minimum=0)
     symmetric = queries is table
     table = unit_rows(table)
     queries = table if symmetric else unit_rows(queries)
@@ -135,7 +134,7 @@ def closest_pairs(table: Any, n: int) -> tuple[np.ndarray, np.ndarray]:
         The closest first, each with its earlier row first.
     cosines : ndarray of float32, of shape (n,)
     """
-    check_scalar(n, "n", Integral, min_val=1)
+    check_count("n", n)
     table = unit_rows(table)
     pairs, best = np.empty((0, 2), np.intp), np.empty(0, np.float32)
     for rows, columns, cosines in _tiles(table, table):

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
+from skground.checks import check_count
 from skground.datasets._files import public_files
 
 
@@ -54,8 +55,7 @@ def fetch_visa(min_nouns: int = 2) -> pd.DataFrame:
         Zeros and ones: a row for each of 510 nouns, spelled as in :func:`fetch_mcrae`, and a
         column for each attribute.
     """
-    if min_nouns < 1:
-        raise ValueError(f"min_nouns must be at least 1, got {min_nouns!r}.")
+    check_count("min_nouns", min_nouns)
     attributes = {
         concept.attrib["name"]: dict.fromkeys(_own_attributes(concept), 1)
         for path in public_files("visa").values()

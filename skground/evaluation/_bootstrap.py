@@ -1,10 +1,10 @@
 """Spearman's correlation, on the data and on bootstrap resamples of it."""
 
 from collections.abc import Sequence
-from numbers import Integral, Real
 
 import numpy as np
-from sklearn.utils import check_scalar
+
+from skground.checks import check_count, check_number
 
 
 def spearman(x: np.ndarray, y: np.ndarray) -> float:
@@ -19,7 +19,7 @@ def resampled_spearman(
 
     Resamples in which a ρ is undefined are left out.
     """
-    check_scalar(n_resamples, "n_resamples", Integral, min_val=1)
+    check_count("n_resamples", n_resamples)
     rng, n = np.random.default_rng(random_state), len(ratings)
     model_levels, rating_levels = [_levels(model) for model in models], _levels(ratings)
     draws = (np.bincount(rng.integers(n, size=n), minlength=n) for _ in range(n_resamples))
@@ -30,7 +30,7 @@ def resampled_spearman(
 
 
 def percentile_interval(samples: np.ndarray, confidence: float) -> tuple[float, float]:
-    check_scalar(confidence, "confidence", Real, min_val=0, max_val=1, include_boundaries="neither")
+    check_number("confidence", confidence, high=1, strict=True)
     if not len(samples):
         return np.nan, np.nan
     low, high = np.quantile(samples, [(1 - confidence) / 2, (1 + confidence) / 2])

@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.metrics.cluster import contingency_matrix
 
+from skground.checks import check_count
 from skground.evaluation._tables import check_coverage, known_rows
 from skground.evaluation._whispers import ChineseWhispers
 from skground.graph import unit_rows
@@ -155,8 +156,9 @@ def tune_threshold(
         the middle one.
     """
     candidates = np.arange(100) / 100 if thresholds is None else np.sort(list(thresholds))
-    if not len(candidates) or n_seeds < 1:
-        raise ValueError("tune_threshold needs at least one threshold, and n_seeds of 1 or more.")
+    if not len(candidates):
+        raise ValueError("tune_threshold needs at least one threshold.")
+    check_count("n_seeds", n_seeds)
     gold = categorization(vectors, categories).categories
     values, _ = known_rows(vectors, gold.index)
 

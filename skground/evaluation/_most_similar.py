@@ -1,12 +1,11 @@
 """List a word's nearest neighbours, and a table's closest pairs."""
 
 import difflib
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_scalar
 
+from skground.checks import check_count
 from skground.evaluation._tables import check_table, known_rows, present_rows
 from skground.graph import closest_pairs, nearest_neighbours, unit_rows
 from skground.utils._messages import quote_words
@@ -32,7 +31,7 @@ def most_similar(vectors: pd.DataFrame, word: str, k: int = 10) -> pd.Series:
     Series
         Cosines indexed by word, largest first, without the word itself.
     """
-    check_scalar(k, "k", Integral, min_val=1)
+    check_count("k", k)
     query, known = known_rows(vectors, pd.Index([word]))
     if not known[0]:
         words = vectors.index[present_rows(vectors)[1]]

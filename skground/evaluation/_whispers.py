@@ -1,15 +1,15 @@
 """Chinese Whispers clustering."""
 
 from itertools import pairwise, starmap
-from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.utils import Tags, check_random_state, check_scalar
+from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_non_negative, validate_data
 
+from skground.checks import check_choice, check_count, check_number
 from skground.graph import nearest_neighbours, pairs_above
 
 
@@ -80,14 +80,13 @@ class ChineseWhispers(ClusterMixin, BaseEstimator):
         return self
 
     def _check_parameters(self) -> None:
-        check_scalar(self.n_neighbors, "n_neighbors", Integral, min_val=1)
-        check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
-        if self.affinity not in ("cosine", "precomputed"):
-            raise ValueError(f"affinity must be 'cosine' or 'precomputed', got {self.affinity!r}.")
+        check_count("n_neighbors", self.n_neighbors)
+        check_count("max_iter", self.max_iter)
+        check_choice("affinity", self.affinity, ("cosine", "precomputed"))
         if self.threshold is not None:
-            most = 1 if self.affinity == "cosine" else np.inf
-            if not 0 <= check_scalar(self.threshold, "threshold", Real) <= most:
-                raise ValueError(f"threshold must be from 0 to {most}, got {self.threshold!r}.")
+            check_number(
+                "threshold", self.threshold, high=1 if self.affinity == "cosine" else np.inf
+            )
 
     def _cosine_edges(self, X: Any) -> sparse.csr_array:
         if self.threshold is not None:

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any, Literal
 
+from skground.checks import check_choice
 from skground.io._errors import PathName
 
 
@@ -29,8 +30,7 @@ def atomic_write(path: PathName, mode: Literal["wb", "w"] = "wb") -> Iterator[IO
     file
         Open for writing.
     """
-    if mode not in ("wb", "w"):
-        raise ValueError(f"mode must be 'wb' or 'w', got {mode!r}.")
+    check_choice("mode", mode, ("wb", "w"))
     options: dict[str, Any] = {"encoding": "utf-8", "newline": ""} if mode == "w" else {}
     given = Path(path).expanduser()
     if given.exists() and not given.is_file():

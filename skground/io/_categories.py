@@ -8,6 +8,7 @@ from typing import Literal
 
 import pandas as pd
 
+from skground.checks import check_choice
 from skground.io._errors import PathName, examples, fault, warn
 from skground.io._formulas import unescape_formula
 from skground.io._rows import Row, open_rows
@@ -54,8 +55,7 @@ def read_categories(
     FormatError
         If the file is damaged or ambiguous, or gives a word two categories.
     """
-    if layout not in (None, "columns", "lists"):
-        raise ValueError(f"layout must be 'columns' or 'lists', got {layout!r}.")
+    check_choice("layout", layout, (None, "columns", "lists"))
     with open_rows(path, encoding=encoding, separator=separator, sheet=sheet) as source:
         rows = [(number, _tidied(cells)) for number, cells in source.rows]
     spaced = source.separator == " "

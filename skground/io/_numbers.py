@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from skground.checks import check_choice
 from skground.io._errors import FormatError
 from skground.utils._messages import quoted
 
@@ -33,8 +34,7 @@ def is_missing(cell: str) -> bool:
 
 def decimal_mark(given: str | None, cells: Iterable[str]) -> str:
     """Unless given, a comma if most fractions have one and not all of those may mean thousands."""
-    if given not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', got {given!r}.")
+    check_choice("decimal", given, (None, ".", ","))
     fractions = list(filter(is_fraction, cells))
     commas = [_plain(cell) for cell in fractions if "," in cell]
     certain = not all(map(_MAYBE_THOUSANDS.fullmatch, commas))

@@ -197,9 +197,9 @@ class Morphology(HasVocabulary, BaseRefiner):
 
     def _check_parameters(self) -> None:
         check_count("n_frequent", self.n_frequent, 0)
-        check_number("max_steps", self.max_steps, 1, 3)
+        check_count("max_steps", self.max_steps, 1, 3)
         check_count("min_pairs", self.min_pairs, 2)
-        for name in ("max_steps", "max_affix", "min_stem", "max_rank"):
+        for name in ("max_affix", "min_stem", "max_rank"):
             check_count(name, getattr(self, name))
         for name in ("rare_weight", "min_hit_rate", "min_cosine"):
             check_number(name, getattr(self, name), 0, 1)

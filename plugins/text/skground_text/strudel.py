@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Collection
-from numbers import Real
 
 import numpy as np
 from scipy import sparse
 
 from skground.base import quote_words
-from skground.checks import check_count
+from skground.checks import check_count, check_number
 from skground_text._association import log_likelihood_ratio
 from skground_text._counting import Kind, Lexicon
 from skground_text._from_corpus import CorpusExtractor
@@ -82,8 +81,8 @@ class Strudel(CorpusExtractor):
     def _fit(self, words: list[str]) -> None:
         check_count("n_attributes", self.n_attributes)
         check_count("max_length", self.max_length, minimum=0, maximum=20)
-        if not isinstance(self.power, Real) or not 0 < float(self.power) <= 2:
-            raise ValueError(f"power must be above 0 and at most 2, got {self.power!r}.")
+        check_number("power", self.power, high=2)
+        check_number("power", self.power, strict=True)
         lexicon = Lexicon()
         counts = count_patterns(self._read(lexicon), lexicon, self.max_length)
         if not lexicon.frequencies([Kind.NOUN]).any():
