@@ -10,6 +10,8 @@ from sklearn.utils.extmath import safe_sparse_dot
 from skground.checks import check_count
 from skground.utils import slices
 
+__all__ = ["closest_pairs", "nearest_neighbours", "pairs_above", "unit_rows"]
+
 _TILE = 1024  # A tile of this many rows and columns stays in the processor's cache.
 
 
@@ -25,19 +27,45 @@ def unit_rows(X: Any, dtype: type = np.float32) -> Any:
     -------
     ndarray, or csr_array for sparse input
     """
-    if sparse.issparse(X):
-        X = sparse.csr_array(X, dtype=np.float64)
-        scale = _inverse_lengths(X.multiply(X).sum(axis=1))
-        return (sparse.diags_array(scale) @ X).astype(dtype)
-    X = np.asarray(X)
+    X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
     if X.ndim != 2:
         raise ValueError(f"Expected a matrix with one vector a row, got the shape {X.shape}.")
-    unit: np.ndarray = np.empty(X.shape, dtype)
-    for rows in slices(len(X), max(1, 2**16 // max(1, X.shape[1]))):
-        block = X[rows].astype(np.float64, order="C")  # Squares would overflow float32.
-        block *= _inverse_lengths(np.einsum("ij,ij->i", block, block), rows.start)[:, None]
-        unit[rows] = block
-    return unit
+    X = X.astype(dtype if X.dtype == np.float32 else np.float64, copy=False)
+    return scale_rows(X, unit_factors(X), dtype)
+
+
+def unit_factors(rows: Any) -> np.ndarray:
+    """What scales each row to unit length, or 0 for a row of zeros."""
+    lengths = row_lengths(rows)
+    is_zero = lengths == 0
+    if (is_ordinary(np.square(lengths)) | is_zero).all():
+        return (~is_zero / (lengths + is_zero)).astype(rows.dtype)
+    if not (is_finite := np.isfinite(lengths)).all():
+        row = is_finite.argmin()
+        raise ValueError(f"Row {row} holds NaN, infinity or a value too large to square.")
+    return ~is_zero / (lengths + is_zero)
+
+
+def scale_rows(rows: Any, factors: np.ndarray, dtype: type = np.float32) -> Any:
+    """A copy of a dense or sparse matrix, with each row multiplied by its factor."""
+    if sparse.issparse(rows):
+        return (sparse.diags_array(factors) @ rows).astype(dtype, copy=False)
+    return np.multiply(rows, factors[:, None], out=np.empty(rows.shape, dtype))
+
+
+def row_lengths(rows: Any) -> np.ndarray:
+    """Euclidean lengths in float64, right even where the squares are beyond float32."""
+    if sparse.issparse(rows):
+        return np.sqrt(rows.astype(np.float64).power(2).sum(axis=1))
+    squares = np.einsum("ij,ij->i", rows, rows).astype(np.float64)
+    if (extreme := ~is_ordinary(squares)).any():
+        squares[extreme] = np.einsum("ij,ij->i", *[rows[extreme].astype(np.float64)] * 2)
+    return np.sqrt(squares)
+
+
+def is_ordinary(squares: np.ndarray) -> np.ndarray:
+    """Whether float32 arithmetic is safe on rows with these squared lengths."""
+    return (squares > 1e-20) & (squares < 1e30)
 
 
 def nearest_neighbours(
@@ -211,10 +239,3 @@ def _tiles(queries: Any, table: Any) -> Iterator[tuple[slice, slice, np.ndarray]
         block = queries[rows]
         for columns, other in blocks[: number + 1] if queries is table else blocks:
             yield rows, columns, safe_sparse_dot(block, other, dense_output=True)
-
-
-def _inverse_lengths(squares: np.ndarray, first_row: int = 0) -> np.ndarray:
-    if not np.isfinite(squares).all():
-        row = first_row + np.isfinite(squares).argmin()
-        raise ValueError(f"Row {row} holds NaN, infinity or a value too large to square.")
-    return 1 / np.sqrt(np.where(squares > 0, squares, 1))

@@ -7,7 +7,10 @@ from scipy import sparse
 from sklearn.base import BaseEstimator
 from sklearn.preprocessing import StandardScaler
 
+from skground.graph import row_lengths, scale_rows, unit_factors
 from skground.views import View, Views, dense
+
+__all__ = ["ViewScaler", "fit_scalers", "row_lengths"]
 
 # With fewer columns, a row's length carries too much of its information to be scaled away.
 _MIN_WIDTH_FOR_UNIT_ROWS = 10
@@ -60,7 +63,7 @@ class ViewScaler(BaseEstimator):
         total, lengths = np.zeros(view.width), []
         for block in map(self._damp, view.blocks()):
             lengths.append(row_lengths(block))
-            total += _inverse(lengths[-1]) @ block
+            total += unit_factors(block) @ block
         all_lengths = np.concatenate(lengths)
         n_rows = max(1, int(np.count_nonzero(all_lengths)))
         self.length_ = float(all_lengths.sum() / n_rows)
@@ -75,13 +78,12 @@ class ViewScaler(BaseEstimator):
         if self.column_scale_ is not None:
             return ((dense(rows) - self.mean_) / self.column_scale_).astype(np.float32)
         rows = self._damp(rows)
-        factors = _inverse(row_lengths(rows))
-        if self.mean_ is None and sparse.issparse(rows):
-            return sparse.diags_array(factors) @ rows
-        scaled = dense(rows) * factors[:, None]
-        if self.mean_ is not None:
-            scaled -= self.mean_
-            scaled *= (_inverse(row_lengths(scaled)) * (factors > 0))[:, None]
+        factors = unit_factors(rows)
+        if self.mean_ is None:
+            return scale_rows(rows, factors)
+        scaled = scale_rows(dense(rows), factors)
+        scaled -= self.mean_
+        scaled *= (unit_factors(scaled) * (factors > 0))[:, None]
         return scaled
 
     def inverse_transform(self, rows: np.ndarray) -> np.ndarray:
@@ -104,18 +106,3 @@ class ViewScaler(BaseEstimator):
 def fit_scalers(views: Views) -> dict[str, ViewScaler]:
     """A fitted :class:`ViewScaler` for each view."""
     return {name: ViewScaler().fit(view) for name, view in views.items()}
-
-
-def row_lengths(rows: Any) -> np.ndarray:
-    """Euclidean lengths in float64, right even where the squares are beyond float32."""
-    if sparse.issparse(rows):
-        return np.sqrt(rows.astype(np.float64).power(2).sum(axis=1))
-    squares = np.einsum("ij,ij->i", rows, rows).astype(np.float64)
-    if (extreme := ~((squares > 1e-20) & (squares < 1e30))).any():
-        squares[extreme] = np.square(rows[extreme], dtype=np.float64).sum(axis=1)
-    return np.sqrt(squares)
-
-
-def _inverse(lengths: np.ndarray) -> np.ndarray:
-    is_zero = lengths < np.finfo(np.float32).tiny
-    return (~is_zero / np.where(is_zero, 1, lengths)).astype(np.float32)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from skground.checks import check_count
 from skground.evaluation._tables import check_table, known_rows, present_rows
-from skground.graph import closest_pairs, nearest_neighbours, unit_rows
+from skground.graph import closest_pairs, is_ordinary, nearest_neighbours, unit_rows
 from skground.utils._messages import quote_words
 from skground.words import find_words
 
@@ -77,7 +77,7 @@ def _shortlist(vectors: pd.DataFrame, query: np.ndarray, k: int) -> pd.DataFrame
         squares = np.einsum("ij,ij->i", values, values)
         cosines = values @ unit_rows(query)[0] / np.sqrt(squares)
     # Rows of NaN, of zeros or of extreme length are left to the exact search and its checks.
-    doubtful = ~((squares > 1e-20) & (squares < 1e30))
+    doubtful = ~is_ordinary(squares)
     cosines[doubtful] = -np.inf
     return vectors[doubtful | (cosines >= np.partition(cosines, -k)[-k] - _ROUNDING_MARGIN)]
 

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from skground.base import BaseRefiner
 from skground.checks import check_count, check_number
+from skground.graph import unit_rows
 from skground_lexicon._vocabulary import HasVocabulary, as_strings, pack, positions_in, unpack
 
 
@@ -69,8 +70,8 @@ class GraphRefiner(HasVocabulary, BaseRefiner):
     def _own_vectors(self, X: pd.DataFrame) -> np.ndarray:
         own = np.array(X, order="C")
         if self.normalize:
-            lengths = np.sqrt(np.einsum("ij,ij->i", own, own, dtype=np.float64))
-            own /= np.where(lengths > 0, lengths, 1).astype(own.dtype)[:, None]
+            known = ~np.isnan(own[:, 0])
+            own[known] = unit_rows(own[known])
         return own
 
     def _solve(
