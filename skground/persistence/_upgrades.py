@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
 from typing import IO, Any, NamedTuple
 from zipfile import ZipFile
 
@@ -25,6 +26,13 @@ class _Upgrade(NamedTuple):
     states: dict[str, Callable[[State], None]]
 
 
+def _repack_words(state: State) -> None:
+    """The vocabulary was the words' offsets and their UTF-8 bytes."""
+    if "packed_words_" in state:
+        offsets, text = state["packed_words_"][0].tolist(), state["packed_words_"][1].tobytes()
+        state["packed_words_"] = json.dumps([text[a:b].decode() for a, b in pairwise(offsets)])
+
+
 _UPGRADES = {
     1: _Upgrade(
         modules={
@@ -37,7 +45,7 @@ _UPGRADES = {
             "skground.evaluation.scorers": "skground.evaluation._scorers",
             "skground.evaluation.whispers": "skground.evaluation._whispers",
         },
-        states={},
+        states={"skground_lexicon._vocabulary.HasVocabulary": _repack_words},
     ),
 }
 FORMAT_VERSION = max(_UPGRADES) + 1

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
         opened_file,
     )
     from skground.utils._progress import progress_bar
+    from skground.utils._vocabulary import pack_words, unpack_words
 
 __all__ = [
     "PRECISIONS",
@@ -28,9 +29,11 @@ __all__ = [
     "lazy_names",
     "naming_failures",
     "opened_file",
+    "pack_words",
     "progress_bar",
     "quiet_transformers",
     "slices",
+    "unpack_words",
     "usable_device",
 ]
 
@@ -39,5 +42,6 @@ _MODULES = {
     "_caches": ["cache_folder"],
     "_picture_headers": ["PictureError", "check_size", "naming_failures", "opened_file"],
     "_progress": ["progress_bar"],
+    "_vocabulary": ["pack_words", "unpack_words"],
 }
 __getattr__, __dir__ = lazy_names(__name__, _MODULES)

@@ -9,7 +9,9 @@ from scipy import sparse
 from skground.base import BaseRefiner
 from skground.checks import check_count, check_number
 from skground.graph import unit_rows
-from skground_lexicon._vocabulary import HasVocabulary, as_strings, pack, positions_in, unpack
+from skground.utils import pack_words, unpack_words
+from skground.words import find_words
+from skground_lexicon._vocabulary import HasVocabulary
 
 
 class GraphRefiner(HasVocabulary, BaseRefiner):
@@ -31,7 +33,7 @@ class GraphRefiner(HasVocabulary, BaseRefiner):
             check_number("beta", self.beta)
         check_count("n_iter", self.n_iter)
         own = self._own_vectors(X)
-        self.packed_words_ = pack(X.index)
+        self.packed_words_ = pack_words(X.index)
         self.links_ = self._fit_links(own)
         self.anchors_ = self._solve(own, self.links_, own[:0], self.n_iter - 1)
         return self
@@ -39,8 +41,9 @@ class GraphRefiner(HasVocabulary, BaseRefiner):
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         """Refine a table of fitted words, new words, or both."""
         own = self._own_vectors(X)
-        known, words = unpack(self.packed_words_), as_strings(X.index)
-        positions = np.arange(len(words)) if words.equals(known) else positions_in(known, words)
+        known, words = unpack_words(self.packed_words_), X.index.astype(str)
+        is_same = np.array_equal(known, words)
+        positions = np.arange(len(words)) if is_same else find_words(known, words, exact=True)
         old = self._keeps_links(own, positions)
         if old.any():
             # A new word gets an empty row here, so this round leaves it as it is.
@@ -49,7 +52,7 @@ class GraphRefiner(HasVocabulary, BaseRefiner):
             self._solve(own, links, self.anchors_, 1)
         if not old.all():
             new = own[~old]
-            links = self._new_links(X.index[~old], new, positions[~old])
+            links = self._new_links(words[~old], new, positions[~old])
             own[~old] = self._solve(new, links, self.anchors_, self.n_iter)
         return pd.DataFrame(own, X.index, X.columns, copy=False)
 

@@ -10,11 +10,11 @@ from sklearn.utils.validation import check_is_fitted
 
 from skground.base import BaseRefiner
 from skground.checks import check_count, check_number
-from skground.utils import progress_bar
+from skground.utils import pack_words, progress_bar
 from skground_lexicon._affixes import KINDS, Candidate, propose_rules, rule_name
 from skground_lexicon._derivation import Deriver, unit
 from skground_lexicon._directions import Direction, DirectionFinder
-from skground_lexicon._vocabulary import HasVocabulary, pack
+from skground_lexicon._vocabulary import HasVocabulary
 
 _Found = list[tuple[Candidate, list[Direction]]]
 _EDGE_RANK = 30  # The paper's stricter limit for a pair to enter the graph.
@@ -104,7 +104,7 @@ class Morphology(HasVocabulary, BaseRefiner):
         """Learn the rules and the graph from a table with one row a word. ``y`` is ignored."""
         self._check_parameters()
         X = self._by_frequency(X[(X.abs() > 0).any(axis=1)])
-        self.packed_words_ = pack(X.index)
+        self.packed_words_ = pack_words(X.index)
         self.vectors_ = np.array(X, order="C")
         finder = DirectionFinder(self.vectors_, self.max_rank, self.min_cosine, self.min_pairs)
         limits = self.max_affix, self.min_stem, self.min_pairs

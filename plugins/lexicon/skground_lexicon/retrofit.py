@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from skground.io import read_lexicon
+from skground.utils import unpack_words
 from skground.words import plain_form
 from skground_lexicon._smoothing import GraphRefiner, link_matrix
-from skground_lexicon._vocabulary import as_strings, positions_in, unpack
 from skground_lexicon._wordnet import Folder, wordnet_lexicon
 
 Lexicon = Mapping[str, Collection[str]]
@@ -92,7 +92,7 @@ class Retrofit(GraphRefiner):
         self.wordnet_dir = wordnet_dir
 
     def _fit_links(self, own: np.ndarray) -> sparse.csr_array:
-        words = unpack(self.packed_words_)
+        words = unpack_words(self.packed_words_)
         links = self._look_up(words, words[:0])
         if not links.nnz:
             warnings.warn(
@@ -105,19 +105,20 @@ class Retrofit(GraphRefiner):
     def _new_links(
         self, words: pd.Index, own: np.ndarray, positions: np.ndarray
     ) -> sparse.csr_array:
-        return self._look_up(as_strings(words), unpack(self.packed_words_))
+        return self._look_up(words, unpack_words(self.packed_words_))
 
-    def _look_up(self, words: pa.Array, earlier: pa.Array) -> sparse.csr_array:
+    def _look_up(self, words: pd.Index, earlier: pd.Index) -> sparse.csr_array:
         """The links from ``words`` to ``earlier`` followed by ``words``."""
-        heads = words.to_numpy(zero_copy_only=False).tolist()
+        heads = words.tolist()
+        known = pa.array([*earlier.tolist(), *heads], pa.large_string())
         lexicon = self._read(heads)
         lists = list(map(lexicon.get, heads))
-        for row in pc.indices_nonzero(pc.ends_with(words, ")")).to_pylist():
+        for row in pc.indices_nonzero(pc.ends_with(known[len(earlier) :], ")")).to_pylist():
             if lists[row] is None:
                 lists[row] = lexicon.get(plain_form(heads[row]))
         listed = _as_lists(lists)
         rows = listed.value_parent_indices().to_numpy()
-        columns = positions_in(pa.concat_arrays([earlier, words]), listed.flatten())
+        columns = pc.index_in(listed.flatten(), known).fill_null(-1).to_numpy()
         kept = (columns >= 0) & (columns != rows + len(earlier))
         return link_matrix(rows[kept], columns[kept], (len(words), len(earlier) + len(words)))
 

@@ -11,13 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from skground.base import BaseWordExtractor
-from skground.utils import cache_folder, progress_bar
+from skground.utils import cache_folder, pack_words, progress_bar, unpack_words
 from skground.words import find_words, plain_form
 from skground_text._blocks import Block
 from skground_text._corpus import read_corpus, split_words
 from skground_text._counting import Lexicon, Text
 from skground_text._tagging import tag
-from skground_text._vocabulary import pack, unpack
 
 _PLURALS = [("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe")]
 
@@ -58,7 +57,7 @@ class CorpusExtractor(BaseWordExtractor):
     def _locate(self, lexicon: Lexicon, scores: sparse.csr_array, words: list[str]) -> np.ndarray:
         """Learn the spellings of the lemmas that have scores, and give the words' rows."""
         spellings = lexicon.spellings(np.diff(scores.indptr) > 0)
-        self.spellings_ = pack(spellings)
+        self.spellings_ = pack_words(spellings)
         self.spelling_rows_ = np.array(list(spellings.values()), np.intp)
         return self._find(words)
 
@@ -68,7 +67,7 @@ class CorpusExtractor(BaseWordExtractor):
         self.feature_names_ = np.array(names)
 
     def _find(self, words: list[str]) -> np.ndarray:
-        known = unpack(self.spellings_)
+        known = unpack_words(self.spellings_)
         positions = find_words(known, words)
         for plural, singular in _PLURALS:
             lost = [

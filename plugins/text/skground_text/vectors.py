@@ -11,8 +11,8 @@ import pandas as pd
 from skground.base import BaseWordExtractor
 from skground.checks import check_choice, check_count
 from skground.io import read_vectors
+from skground.utils import pack_words, unpack_words
 from skground.words import find_words, plain_form
-from skground_text._vocabulary import pack, unpack
 
 _PART = re.compile(r"[^\s_-]+")
 
@@ -95,7 +95,7 @@ class VectorLookup(BaseWordExtractor):
         return rows, [words[at] for at in np.flatnonzero(np.isnan(rows[:, 0]))]
 
     def _look_up(self, words: list[str]) -> np.ndarray:
-        positions = find_words(unpack(self.spellings_), words)
+        positions = find_words(unpack_words(self.spellings_), words)
         rows = self.vectors_[positions]
         rows[(positions < 0) | ~rows.any(axis=1)] = np.nan
         return rows
@@ -121,4 +121,4 @@ def _unpack_table(table: pd.DataFrame) -> tuple[str, np.ndarray, list[str]]:
     if broken.any():
         raise ValueError(f"The vector of {table.index[broken][0]!r} holds NaN or infinity.")
     names = [name if isinstance(name, str) else f"vector{name}" for name in table.columns]
-    return pack(table.index), vectors, names
+    return pack_words(table.index), vectors, names
