@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 import pandas as pd
@@ -11,8 +12,9 @@ import pandas as pd
 from skground.checks import check_choice
 from skground.io._errors import PathName, examples, fault, warn
 from skground.io._formulas import unescape_formula
+from skground.io._header import WORD_NAME, find_header, name_key
 from skground.io._rows import Row, open_rows
-from skground.io._table import QUOTING_ADVICE, WORD_NAME, name_key
+from skground.io._table import QUOTING_ADVICE
 from skground.io._typed import doubt_title, split_at_colons, typed_word
 from skground.utils._messages import counted, quoted
 
@@ -68,15 +70,13 @@ def read_categories(
     margin = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in rows)
     rows = [(number, cells[margin:]) for number, cells in rows]
 
-    header = _find_header(rows)
-    if header is None:
-        rows = _below_titles(path, rows)
-    if layout == "lists" or (layout is None and header is None and _are_lists(path, rows)):
-        body = rows if header is None else rows[header + 1 :]
-        doubt_title(path, rows)
+    header = find_header(rows, partial(_header_fit, rows))
+    body = rows[rows.index(header) + 1 :] if header else _below_titles(path, rows)
+    if layout == "lists" or (layout is None and header is None and _are_lists(path, body)):
+        doubt_title(path, rows if header else body)
         entries = [(n, word, cells[0]) for n, cells in body for word in cells[1:] if word]
     else:
-        entries = list(_in_columns(path, rows, header, source.separator))
+        entries = list(_in_columns(path, body, header, source.separator))
     lists = [(number, word) for number, word, _ in entries if re.search(r"\w[,;] ?\w", word)]
     if 2 * len(lists) > len(entries):
         cause = f"{quoted(lists[0][1])} looks like several words: give each a cell of its own."
@@ -97,27 +97,25 @@ def _is_comment(cells: list[str], spaced: bool) -> bool:
     return first.startswith("# ") or (first == "#" and spaced) or (first[:1] == "#" and alone)
 
 
-def _find_header(rows: list[Row]) -> int | None:
-    """The position of a row that names both columns, or of a first row that names one of them."""
-    found, first = None, True
-    for position, (_, cells) in enumerate(rows[:50]):
-        keys = list(map(name_key, cells))
-        named = [any(map(role.fullmatch, keys)) for role in (_WORD, _CATEGORY)]
-        if sum(map(bool, cells)) < 2 or not any(named):
-            first = first and sum(map(bool, cells)) < 2
-            continue
-        # In "dog,noun" the second cell is a category, which shows by its coming again.
-        below = {
-            (i, cell) for _, row in rows[position + 1 : 1000] for i, cell in enumerate(row) if cell
-        }
-        if below.isdisjoint(enumerate(cells)):
-            if all(named):
-                return position
-            # "noun cat dog" is a list, though "noun" could name a column.
-            if first and (len(cells) == 2 or {"word", "category"} & set(keys)):
-                found = position
-        first = False
-    return found
+def _header_fit(rows: list[Row], row: Row) -> int:
+    """2 for a row that names both columns, and 1 for a first row that names one of them."""
+    number, cells = row
+    keys = list(map(name_key, cells))
+    named = sum(any(map(role.fullmatch, keys)) for role in (_WORD, _CATEGORY))
+    if not named or not _is_full(cells):
+        return 0
+    # In "dog,noun" the second cell is a category, which shows by its coming again.
+    below = {each for n, other in rows[:1000] if n > number for each in enumerate(other) if each[1]}
+    if not below.isdisjoint(enumerate(cells)):
+        return 0
+    is_first = number == next(n for n, other in rows if _is_full(other))
+    # "noun cat dog" is a list, though "noun" could name a column.
+    is_plain = len(cells) == 2 or not {"word", "category"}.isdisjoint(keys)
+    return named if named == 2 or (is_first and is_plain) else 0
+
+
+def _is_full(cells: list[str]) -> bool:
+    return sum(map(bool, cells)) > 1
 
 
 def _below_titles(path: PathName, rows: list[Row]) -> list[Row]:
@@ -146,14 +144,13 @@ def _are_lists(path: PathName, rows: list[Row]) -> bool:
 
 
 def _in_columns(
-    path: PathName, rows: list[Row], header: int | None, separator: str | None
+    path: PathName, rows: list[Row], header: Row | None, separator: str | None
 ) -> Iterator[_Entry]:
     if header is None:
         word, category = _unnamed_columns(path, rows)
         width = max(2, Counter(len(cells) for _, cells in rows).most_common(1)[0][0])
     else:
-        names, rows = rows[header][1], rows[header + 1 :]
-        (word, category), width = _named_columns(path, names), len(names)
+        (word, category), width = _named_columns(path, header[1]), len(header[1])
     for number, cells in rows:
         if len(cells) > width and separator in (" ", ","):
             cause = f"{len(cells)} cells where the table has {width}."

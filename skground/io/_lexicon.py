@@ -6,9 +6,9 @@ from itertools import dropwhile
 
 from skground.io._errors import PathName, fault
 from skground.io._formulas import unescape_formula
+from skground.io._header import WORD_NAME, find_header, name_key
 from skground.io._numbers import is_fraction
 from skground.io._rows import Row, open_rows, peek
-from skground.io._table import WORD_NAME, name_key
 from skground.io._typed import doubt_title, split_at_colons, typed_word
 from skground.utils._messages import quoted
 
@@ -71,23 +71,28 @@ def read_lexicon(
 
 def _without_header(path: PathName, rows: Iterator[Row]) -> Iterator[Row]:
     sample, rows = peek(rows, len)
-    for start, names in sample[:5]:
-        keys = list(map(name_key, names))
-        heads = [i for i, key in enumerate(keys) if _HEAD.fullmatch(key)]
-        others = {i for i, key in enumerate(keys) if key and not _NEIGHBOUR.fullmatch(key)}
-        # A header is mostly known names; a real entry for "word" or "head" is not.
-        if heads and any(map(_NEIGHBOUR.fullmatch, keys)) and len(others) <= len(keys) // 2 + 1:
-            for number, cells in rows:
-                if number <= start:
-                    continue
-                if not any(cells[heads[0] : heads[0] + 1]):
-                    raise fault(path, "the head word is missing.", number)
-                yield (
-                    number,
-                    [cells[heads[0]], *(c for i, c in enumerate(cells) if i not in others)],
-                )
-            return
-    yield from rows
+    if not (header := find_header(sample[:5], _is_header)):
+        yield from rows
+        return
+    head, others = _columns(header[1])
+    for number, cells in dropwhile(lambda row: row[0] <= header[0], rows):
+        if not any(cells[head[0] : head[0] + 1]):
+            raise fault(path, "the head word is missing.", number)
+        yield number, [cells[head[0]], *(cell for i, cell in enumerate(cells) if i not in others)]
+
+
+def _columns(names: list[str]) -> tuple[list[int], set[int]]:
+    """The columns that are named as heads, and all that are named as anything but neighbours."""
+    keys = list(map(name_key, names))
+    heads = [i for i, key in enumerate(keys) if _HEAD.fullmatch(key)]
+    return heads, {i for i, key in enumerate(keys) if key and not _NEIGHBOUR.fullmatch(key)}
+
+
+def _is_header(row: Row) -> bool:
+    """A header is mostly known names; a real entry for "word" or "head" is not."""
+    heads, others = _columns(row[1])
+    has_neighbours = any(_NEIGHBOUR.fullmatch(name_key(name)) for name in row[1])
+    return bool(heads) and has_neighbours and len(others) <= len(row[1]) // 2 + 1
 
 
 def _refuse_lists_in_cells(path: PathName, sample: list[Row]) -> None:

@@ -8,8 +8,9 @@ import pandas as pd
 import pyarrow as pa
 
 from skground.io._errors import PathName, examples, fault, warn
+from skground.io._header import WORD_NAME, name_key
 from skground.io._rows import Row, open_rows
-from skground.io._table import WORD_NAME, Table, name_key
+from skground.io._table import Table
 from skground.io._typed import typed_word
 from skground.utils._messages import counted, quoted
 

@@ -1,7 +1,6 @@
 """Find the header, the number columns and the data in rows that hold words and numbers."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -10,6 +9,7 @@ import pyarrow as pa
 
 from skground.io._errors import FormatError, PathName, fault, warn
 from skground.io._formulas import unescape_formula
+from skground.io._header import find_header, name_key
 from skground.io._limits import check_shape
 from skground.io._numbers import (
     decimal_mark,
@@ -21,17 +21,10 @@ from skground.io._numbers import (
 from skground.io._rows import Row, Rows, peek
 from skground.utils._messages import counted, quoted
 
-WORD_NAME = r"(word|token|term|noun|concept|item|lemma|stimulus)s?"
 QUOTING_ADVICE = "Put quotes round a cell that holds the separator."
 _ID_NAME = re.compile(r"id|index|no|nr|row|trial|unnamed0|(item|pair|word|row)(id|no|nr|number)")
 _DAMAGED_NUMBER = re.compile(r"^#[A-Z]|(?<![\w.])\d+[.,]\d")
 _DATED_TITLE = re.compile(r"[A-Z]\D* (19|20)\d\d")
-_MAX_ROWS_ABOVE = 50
-
-
-def name_key(name: str) -> str:
-    """A column's name without case, spaces or punctuation: ``Word 1`` is ``word1``."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 class Table:
@@ -55,7 +48,7 @@ class Table:
         check_shape(path, 0, max(2, *(len(cells) for _, cells in sample)) - 1)
 
         self._find_columns(self._with_numbers(sample))
-        header = self._find_header(sample[:_MAX_ROWS_ABOVE])
+        header = find_header(list(map(self._unmarked, sample)), self._header_fit, self._starts_data)
         self.has_header = header is not None
         self._start = header[0] + 1 if header else self._skip_titles(sample)
         self.sample = [row for row in sample if self._is_data(row)]
@@ -159,23 +152,23 @@ class Table:
     def _is_whole(self, cells: list[str]) -> bool:
         return all(map(is_number, self._value_cells(cells))) and not self._is_dated(cells)
 
-    def _find_header(self, rows: list[Row]) -> Row | None:
-        candidates = []
-        for number, cells in rows:
-            if self.separator == " " and cells[0] == "#" and len(cells) > self.width:
-                cells = cells[1:]
-            named = sum(map(self._names_words, cells))
-            if self._is_header(cells, named) and (named or not self._is_comment(cells)):
-                filled = sum(map(bool, cells))
-                candidates.append((named > 0, filled, -number, cells))
-                if named and filled >= len(self.numbers) + len(self.texts):
-                    break
-            elif self._is_whole(cells) and not self._is_comment(cells):
-                break
-        if not candidates:
+    def _starts_data(self, row: Row) -> bool:
+        return self._is_whole(row[1]) and not self._is_comment(row[1])
+
+    def _unmarked(self, row: Row) -> Row:
+        """The row without a ``#`` that only marks it as a header."""
+        number, cells = row
+        is_marked = self.separator == " " and cells[0] == "#" and len(cells) > self.width
+        return number, cells[1:] if is_marked else cells
+
+    def _header_fit(self, row: Row) -> tuple[bool, int] | None:
+        """A row that names the words wins, and then the fullest, not one of group names above."""
+        cells = row[1]
+        named = sum(map(self._names_words, cells))
+        if not self._is_header(cells, named) or (not named and self._is_comment(cells)):
             return None
-        _, _, number, cells = max(candidates)  # The fullest row, not one of group names above it.
-        return -number, cells
+        filled = sum(map(bool, cells))
+        return named > 0, min(filled, len(self.numbers) + len(self.texts)) if named else filled
 
     def _is_header(self, cells: list[str], named: int) -> bool:
         if self.separator == " " and len(cells) not in (self.width, self.width - 1):

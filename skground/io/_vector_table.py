@@ -7,10 +7,11 @@ import pandas as pd
 import pyarrow as pa
 
 from skground.io._errors import PathName, examples, fault, warn
+from skground.io._header import WORD_NAME, name_key
 from skground.io._numbers import is_fraction
 from skground.io._rows import Row, Rows
 from skground.io._selection import Selection
-from skground.io._table import WORD_NAME, Table, name_key
+from skground.io._table import Table
 from skground.utils._messages import quoted
 
 
