@@ -1,8 +1,12 @@
-"""Keep an estimator from looking fitted after a fit that did not finish."""
+"""What the base classes put round a subclass's ``fit`` and ``transform``."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from typing import Any
+
+Method = Callable[..., Any]
+Wrapper = Callable[[Method], Method]
 
 
 @contextmanager
@@ -21,3 +25,29 @@ def all_or_nothing(estimator: Any) -> Iterator[None]:
 def _pop_fitted(estimator: Any) -> dict[str, Any]:
     names = [name for name in vars(estimator) if name.endswith("_") and name[0] != "_"]
     return {name: vars(estimator).pop(name) for name in names}
+
+
+def wrap_method(cls: type, base: type, name: str, checked: Wrapper) -> None:
+    """Put ``checked`` round the method ``name`` of a new subclass of ``base``.
+
+    The method may be the class's own or a mixin's. ``checked(method)`` runs only for the
+    outermost call: when a subclass calls ``super()``, the input has been checked already.
+    """
+    owner = next((each for each in cls.__mro__ if name in vars(each)), base)
+    if owner is not cls and issubclass(owner, base):
+        return
+    written = vars(owner)[name]
+
+    @wraps(written)
+    def inherited(self: Any, *args: Any, **kwargs: Any) -> Any:
+        return getattr(super(cls, self), name)(*args, **kwargs)
+
+    method = written if owner is cls else inherited
+    outermost = checked(method)
+
+    @wraps(written)
+    def wrapper(self: Any, *args: Any, **kwargs: Any) -> Any:
+        is_outermost = getattr(type(self), name) is getattr(cls, name)
+        return (outermost if is_outermost else method)(self, *args, **kwargs)
+
+    setattr(cls, name, wrapper)

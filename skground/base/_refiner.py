@@ -1,7 +1,5 @@
 """The base class of refiners."""
 
-from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -10,11 +8,9 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skground.base._fitting import all_or_nothing
+from skground.base._fitting import Method, all_or_nothing, wrap_method
 from skground.utils._labels import check_label_count
 from skground.views import as_view, pool_by_word, row_words
-
-Method = Callable[..., Any]
 
 
 class BaseRefiner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -29,9 +25,8 @@ class BaseRefiner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        for name, wrap in {"fit": _pooled_fit, "transform": _pooled_transform}.items():
-            if name in vars(cls):
-                setattr(cls, name, wrap(cls, vars(cls)[name]))
+        wrap_method(cls, BaseRefiner, "fit", _pooled_fit)
+        wrap_method(cls, BaseRefiner, "transform", _pooled_transform)
         super().__init_subclass__(**kwargs)
 
     def fit_transform(self, X: Any, y: Any = None, **params: Any) -> pd.DataFrame:
@@ -60,11 +55,8 @@ def _with_words(refiner: BaseRefiner, X: Any, y: Any = None) -> pd.DataFrame:
     return pd.DataFrame(view.to_array(), words, getattr(X, "columns", None), copy=False)
 
 
-def _pooled_fit(owner: Any, fit: Method) -> Method:
-    @wraps(fit)
+def _pooled_fit(fit: Method) -> Method:
     def wrapper(self: Any, X: Any, y: Any = None, **params: Any) -> Any:
-        if type(self).fit is not owner.fit:
-            return fit(self, X, y, **params)  # A subclass calls super().fit: all is checked.
         with all_or_nothing(self):
             rows = _with_words(self, X, y)
             validate_data(self, rows, skip_check_array=True)
@@ -74,11 +66,8 @@ def _pooled_fit(owner: Any, fit: Method) -> Method:
     return wrapper
 
 
-def _pooled_transform(owner: Any, transform: Method) -> Method:
-    @wraps(transform)
+def _pooled_transform(transform: Method) -> Method:
     def wrapper(self: Any, X: Any) -> pd.DataFrame:
-        if type(self).transform is not owner.transform:
-            return transform(self, X)
         check_is_fitted(self)
         rows = _with_words(self, X)
         validate_data(self, rows, reset=False, skip_check_array=True)

@@ -1,8 +1,6 @@
 """What fusions and the one-view autoencoders share: checked views in, one named matrix out."""
 
-from collections.abc import Callable
-from functools import wraps
-from inspect import unwrap
+from functools import partial, wraps
 from typing import Any
 
 import numpy as np
@@ -11,11 +9,9 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skground.base._fitting import all_or_nothing
+from skground.base._fitting import Method, Wrapper, all_or_nothing, wrap_method
 from skground.utils._labels import check_label_count
 from skground.views import ABSENT, View, Views, check_label_order, dense
-
-Method = Callable[..., Any]
 
 
 class ViewsTransformer(TransformerMixin, BaseEstimator):
@@ -23,9 +19,8 @@ class ViewsTransformer(TransformerMixin, BaseEstimator):
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         # Before scikit-learn's own wrapping, so that set_output finds the words already in place.
-        for name, wrap in {"fit": _checked_fit, "transform": _checked_transform}.items():
-            if name in vars(cls):
-                setattr(cls, name, cls._with_arguments(wrap(cls, vars(cls)[name])))
+        for name, checked in {"fit": _checked_fit, "transform": _checked_transform}.items():
+            wrap_method(cls, ViewsTransformer, name, partial(checked, cls._with_arguments))
         super().__init_subclass__(**kwargs)
 
     @staticmethod
@@ -96,37 +91,33 @@ class ViewsTransformer(TransformerMixin, BaseEstimator):
         return tags
 
 
-def _checked_fit(owner: Any, fit: Method) -> Method:
+def _checked_fit(with_arguments: Wrapper, fit: Method) -> Method:
     @wraps(fit)
     def wrapper(self: Any, X: Any, y: Any = None, **params: Any) -> Any:
-        if type(self).fit is not owner.fit:
-            return fit(self, X, y, **params)  # A subclass calls super().fit: all is checked.
         with all_or_nothing(self):
             views = self._learn_views(X)
             check_label_count(y, len(views))
             check_label_order(y, views.words)
             fit(self, views, y, **params)
-            first_row = views[int(views.present.argmax())]
-            self.n_features_out_ = unwrap(type(self).transform)(self, first_row).shape[1]
+            self.transform(views[int(views.present.argmax())])  # Learns n_features_out_.
         return self
 
-    return wrapper
+    return with_arguments(wrapper)
 
 
-def _checked_transform(owner: Any, transform: Method) -> Method:
+def _checked_transform(with_arguments: Wrapper, transform: Method) -> Method:
     @wraps(transform)
     def wrapper(self: Any, X: Any) -> Any:
-        if type(self).transform is not owner.transform:
-            return transform(self, X)
         views = self.check_views(X)
         output = transform(self, views)
+        self.n_features_out_ = output.shape[1]  # Here, so that fit may call transform too.
         if not (present := views.present).all():
             output = np.where(present[:, None], dense(output), np.float32("nan"))
         if views.words is None:
             return output
         return pd.DataFrame(dense(output), views.words, self.get_feature_names_out(), copy=False)
 
-    return wrapper
+    return with_arguments(wrapper)
 
 
 def _check_columns(name: str, view: View, width: int, columns: np.ndarray | None) -> None:

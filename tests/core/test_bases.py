@@ -11,7 +11,7 @@ from sklearn import config_context
 from sklearn.exceptions import NotFittedError
 
 from skground import Pipeline, Views
-from skground.base import BaseRefiner
+from skground.base import BaseFusion, BaseRefiner
 
 TEXT, VISUAL, Y = np.array([[1], [2]]), np.array([[3, 4], [5, 6]]), ["a", "b"]
 STACKED = np.hstack([TEXT, VISUAL])
@@ -161,3 +161,50 @@ def test_a_refiner_must_keep_every_word(zoo):
 
     with pytest.raises(ValueError, match="gave the shape"):
         Lossy().fit_transform(zoo.visual)
+
+
+class Centring:
+    """A mixin, with no base class of ours, whose fit calls transform."""
+
+    def fit(self, X, y=None):
+        self.mean_ = 0
+        self.mean_ = np.asarray(self.transform(X)).mean(axis=0)
+        return self
+
+    def transform(self, X):
+        return (X["visual"].to_array() if isinstance(X, Views) else X) - self.mean_
+
+
+@pytest.mark.parametrize("output", ["default", "pandas"])
+@pytest.mark.parametrize("order", [1, -1], ids=["mixin first", "mixin last"])
+def test_a_fusion_may_inherit_a_fit_that_calls_transform(order, output):
+    fusion = type("Centred", (Centring, BaseFusion)[::order], {})().set_output(transform=output)
+    fused = fusion.fit_transform(pd.DataFrame(TEXT, Y), pd.DataFrame(VISUAL, Y))
+    assert fused.to_dict("index") == {
+        "a": {"centred0": -1, "centred1": -1},
+        "b": {"centred0": 1, "centred1": 1},
+    }
+    with pytest.raises(ValueError, match="y has 1 labels"):
+        fusion.fit(TEXT, VISUAL, Y[:1])
+
+
+def test_a_refiner_may_inherit_a_fit_that_calls_transform():
+    class Centred(Centring, BaseRefiner):
+        pass
+
+    rows = pd.DataFrame([[0], [2], [7]], ["owl", "owl", "cat"])
+    assert Centred().fit_transform(rows)[0].tolist() == [-3, -3, 3]
+
+
+def test_mixins_keep_pythons_order_of_methods():
+    class Doubling(Centring):
+        def transform(self, X):
+            return 2 * super().transform(X)
+
+    class Centred(Centring, BaseFusion):
+        pass
+
+    class Both(Centred, Doubling):
+        pass
+
+    assert Both().fit(TEXT, VISUAL).mean_.tolist() == [8, 10]

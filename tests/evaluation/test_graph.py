@@ -83,7 +83,7 @@ def test_pairs_above_match_the_full_matrix():
         (sparse.csr_array([[np.inf, 0]]), {"k": 1}, "Row 0 holds NaN, infinity"),
         ([[1, 0, 0]], {"k": 1}, "3 columns, but the table has 2"),
         ([1, 0], {"k": 1}, "one vector a row"),
-        ([[1, 0]], {"k": -1}, "k == -1"),
+        ([[1, 0]], {"k": -1}, "k must be an integer of at least 0"),
         ([[1, 0]], {"k": 1, "exclude_self": True}, "one query for each row"),
     ],
 )

@@ -77,8 +77,8 @@ def test_memory_stays_far_below_a_full_matrix():
     [
         ({"n_neighbors": 0}, np.eye(2), "n_neighbors"),
         ({"max_iter": 0}, np.eye(2), "max_iter"),
-        ({"threshold": 40}, np.eye(2), "threshold must be from 0 to 1"),
-        ({"threshold": np.nan}, np.eye(2), "threshold must be from 0 to 1"),
+        ({"threshold": 40}, np.eye(2), r"threshold must be a number in \[0, 1\]"),
+        ({"threshold": np.nan}, np.eye(2), r"threshold must be a number in \[0, 1\]"),
         ({"affinity": "rbf"}, np.eye(2), "affinity"),
         ({"affinity": "precomputed"}, np.ones((2, 3)), "square"),
         ({"affinity": "precomputed"}, -np.eye(2), "Negative"),
