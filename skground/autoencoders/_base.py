@@ -1,129 +1,251 @@
-"""The fit and the transform that all three autoencoders share."""
+"""The fit that all three autoencoders share: scale, pretrain each layer, then fine-tune."""
 
-from dataclasses import fields
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 import torch
-from sklearn.utils import check_array
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils import check_random_state
+from skorch.helper import predefined_split
+from torch.nn.functional import normalize
 
-from skground.autoencoders._encoding import Coder
-from skground.autoencoders._lazy_rows import Table
-from skground.autoencoders._modules import Network, as_tensor
+from skground.autoencoders import callbacks as hooks
+from skground.autoencoders._batches import Batches, TrainingSet
+from skground.autoencoders._encoding import FittedAutoencoder, has_any
+from skground.autoencoders._lazy_rows import LazyRows
+from skground.autoencoders._modules import (
+    Autoencoder,
+    JointLayer,
+    Loss,
+    TiedLayer,
+    ViewStack,
+    random_joint_parts,
+    random_layer,
+    weight_decays,
+)
+from skground.autoencoders._net import StageNet
 from skground.autoencoders._scaling import InputScaler
-from skground.autoencoders._settings import Settings
-from skground.autoencoders._stages import Course
-from skground.autoencoders._targets import Feed
-from skground.base import ViewsTransformer
-from skground.utils._labels import UNLABELLED, as_labels
-from skground.views import View, Views, index_words, pool_by_word
+from skground.autoencoders._targets import TrainingView, with_neighbours, word_numbers
+from skground.checks import check_choice, check_count, check_number
+from skground.utils import PRECISIONS, choose_precision, usable_device
+from skground.utils._labels import as_labels
+from skground.views import Views, pool_by_word
+
+_AUTO_STEPS = 200
+# With fewer, converting costs more time than the products gain.
+_MIN_WEIGHTS_FOR_BFLOAT16 = 50_000
 
 
-class BaseAutoencoder(ViewsTransformer):
-    """A subclass turns its parameters into ``Settings``; this class does the rest."""
+class BaseAutoencoder(FittedAutoencoder):
+    """A subclass declares and checks its parameters, and says which layers each view has."""
 
-    random_state: Any
+    callbacks: list[Any] | None
 
-    def _settings(self, names: list[str]) -> Settings:
+    def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
+        """For each view, the widths of its own layers."""
         raise NotImplementedError
 
-    def _shared_settings(self, **particular: Any) -> Settings:
-        params = self.get_params(deep=False)
-        shared = {each.name: params[each.name] for each in fields(Settings) if each.name in params}
-        return Settings(**shared | particular)
+    def _joint_masks(self, names: list[str]) -> dict[str, float]:
+        """For each view, the share of its code that is masked below the joint layer."""
+        return {}
 
+    @torch.inference_mode(False)
+    @torch.enable_grad()
     def _train(self, views: Views, y: Any, labels: np.ndarray) -> None:
-        settings = self._settings(views.names)
-        if not settings.reconstruction_weight and not (settings.label_weight and labels.max() > 0):
+        self._check_params()
+        if not self.reconstruction_weight and not (self.label_weight and labels.max() > 0):
             raise ValueError("reconstruction_weight=0 needs label_weight > 0 and two classes in y.")
-        rng = _generator(self.random_state)
+        widths, masks = self._layer_widths(views.names), self._joint_masks(views.names)
         # A view that is always masked in training can never inform a code.
-        self.sources_ = [name for name in views.names if settings.code_masks.get(name) != 1]
+        self.sources_ = [name for name in views.names if masks.get(name) != 1]
+        self.history_: dict[str, list[dict[str, Any]]] = {}
+
         self.scalers_ = {
-            name: InputScaler(
-                settings.scale, fill=bool(settings.layers[name]) or not settings.is_joint
-            ).fit(name, view)
+            name: InputScaler(self.scale, fill=bool(widths[name])).fit(name, view)
             for name, view in views.items()
         }
-        words = _word_numbers(views, labels)
-        feeds = {
-            name: Feed(
-                _scaled_table(view, self.scalers_[name], settings.device),
-                view.index,
-                words,
-                settings.mask,
-                settings.centroids,
-            )
-            for name, view in views.items()
-        }
+        data = self._training_set(views, y, labels)
+
+        stacks, codes = {}, dict(data.views)
+        for name in filter(widths.get, widths):
+            stacks[name], codes[name] = self._pretrain_layers(name, widths[name], data)
+
+        joint_layer = None
+        if len(views.names) > 1:
+            joint_layer = self._pretrain_joint_layer(stacks, codes, masks, data)
+        del codes
+
+        network = Autoencoder(stacks, joint_layer)
+        if self.finetune_epochs != 0:
+            self._finetune(network, data)
+        self.network_ = network.to_state()
+
+    def _training_set(self, views: Views, y: Any, labels: np.ndarray) -> TrainingSet:
+        rng, device = _generator(self.random_state), usable_device(self.device)
+        words, scaled = word_numbers(views, labels), {}
+        for name, view in views.items():
+            rows = LazyRows.of_view(view, self.scalers_[name].transform, device).cached()
+            scaled[name] = TrainingView(rows, view.index, words, self.mask, self.centroids)
         held_out = np.zeros(len(views), dtype=bool)
-        if settings.early_stopping:
-            n_held_out = max(1, int(settings.validation_fraction * len(views)))
+        if self.early_stopping:
+            n_held_out = max(1, int(self.validation_fraction * len(views)))
             held_out[rng.choice(len(views), n_held_out, replace=False)] = True
+        noise = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
+        embed = partial(self._current_vectors, views, y)
+        return TrainingSet(scaled, np.arange(len(views)), labels, held_out, rng, noise, embed)
 
-        def current_vectors(network: Network) -> pd.DataFrame:
-            if views.words is None and y is None:
-                raise ValueError("Word vectors need words: index X by word, or pass them as y.")
-            names = pd.Index(as_labels(y).ravel()) if views.words is None else views.words
-            coder = Coder(Network.from_state(network.to_state()), self.scalers_, self.sources_)
-            rows = coder.informed(views) & names.notna()
-            return pool_by_word(coder.encode(views)[rows], names[rows])
+    def _pretrain_layers(
+        self, name: str, widths: tuple[int, ...], data: TrainingSet
+    ) -> tuple[ViewStack, TrainingView]:
+        """Train each of a view's layers on the codes below it. Give them, and their top codes."""
+        view, layers, is_alone = data.views[name], [], len(data.views) == 1
+        for depth, width in enumerate(widths, start=1):
+            layers.append(layer := TiedLayer(**random_layer(view.rows.width, width, data.rng)))
+            stage = f"layer {depth}" if is_alone else f"{name} layer {depth}"
+            is_top = is_alone and depth == len(widths)
+            whole = Autoencoder({name: ViewStack(layers)}) if is_top else None
+            network = Autoencoder({name: ViewStack([layer], first=depth)}).to(data.device)
+            self._run_stage(stage, network, replace(data, views={name: view}), whole)
+            if not is_top:
+                view = replace(view, rows=view.rows.map(layer, width).cached())
+        if is_alone:
+            return ViewStack(layers), view
+        total = sum(float(block.norm(dim=1).sum()) for _, block in view.rows.blocks())
+        unit_codes = view.rows.map(normalize, view.rows.width).cached()
+        return ViewStack(layers, total / view.rows.n_rows), replace(view, rows=unit_codes)
 
-        course = Course(settings, labels, held_out, rng, current_vectors)
-        with torch.enable_grad():
-            self.network_ = course.train(feeds).to_state()
-        self.history_ = course.history
+    def _pretrain_joint_layer(
+        self,
+        stacks: dict[str, ViewStack],
+        codes: dict[str, TrainingView],
+        masks: dict[str, float],
+        data: TrainingSet,
+    ) -> JointLayer:
+        widths = {name: view.rows.width for name, view in codes.items()}
+        parts = random_joint_parts(widths, self.n_components, data.rng)
+        layer = JointLayer(parts, float(self.gain), masks, data.noise).to(data.device)
+        clean = {name: replace(view, mask=0.0, centroids=False) for name, view in codes.items()}
+        data = replace(data, views=clean)
+        self._run_stage("joint layer", Autoencoder({}, layer), data, Autoencoder(stacks, layer))
+        return layer
 
-    def _coder(self, sources: list[str] | None = None) -> Coder:
-        return Coder(Network.from_state(self.network_), self.scalers_, sources or self.sources_)
+    def _finetune(self, network: Autoencoder, data: TrainingSet) -> None:
+        views = data.views
+        if network.joint_layer is not None:  # Its own masks are the only noise.
+            views = {name: replace(view, mask=0.0) for name, view in views.items()}
+            if self.neighbour_weight and self.reconstruction_weight:
+                views = with_neighbours(views, self.n_neighbours, self.neighbour_weight, data.rng)
+        softmax_shape = data.labels.max() + 1, network.code_width
+        loss = Loss(self.reconstruction_weight, self.label_weight, softmax_shape, data.device)
+        data = replace(data, views=views)
+        self._run_stage("fine-tuning", network, data, network, loss, self.finetune_epochs)
 
-    def _encode(self, views: Views) -> np.ndarray:
-        coder = self._coder()
-        codes = coder.encode(views)
-        if not (informed := coder.informed(views)).all():
-            codes[~informed] = np.nan
-        return codes
-
-    def _decode(self, name: str, codes: Any) -> Any:
-        check_is_fitted(self)
-        matrix = check_array(codes, dtype=np.float32, ensure_all_finite="allow-nan")
-        if matrix.shape[1] != self.n_features_out_:
-            raise ValueError(
-                f"The codes have {matrix.shape[1]} columns, not {self.n_features_out_}."
+    def _run_stage(
+        self,
+        stage: str,
+        network: Autoencoder,
+        data: TrainingSet,
+        whole: Autoencoder | None,
+        loss: Loss | None = None,
+        epochs: Any = None,
+    ) -> None:
+        """Run Adam on ``network``, which is a part of ``whole`` if word vectors exist yet."""
+        if loss is None:
+            loss, epochs = Loss(), self.pretrain_epochs
+        if epochs == 0:
+            return
+        train, valid = data.split(needs_labels=bool(loss.label_weight))
+        n_batches = -(-len(train) // self.batch_size)
+        epochs = -(-_AUTO_STEPS // n_batches) if epochs == "auto" else epochs
+        with hooks.Progress(enabled=bool(self.verbose)) as progress:
+            patience = None if valid is None else self.patience
+            callbacks = hooks.for_stage(self.callbacks, loss, epochs * n_batches, patience)
+            net = StageNet(
+                network,
+                loss,
+                optimizer=torch.optim.Adam,
+                optimizer__fused=True,
+                optimizer__param_groups=weight_decays(self.weight_penalty),
+                lr=float(self.learning_rate),
+                max_epochs=epochs,
+                batch_size=self.batch_size,
+                train_split=None if valid is None else predefined_split(valid),
+                iterator_train=partial(Batches, training=True),
+                iterator_valid=Batches,
+                callbacks=[progress, *callbacks],
+                callbacks__print_log=None,
+                device=data.device,
+                verbose=0,
             )
-        return self._named(name, self._coder().decode(name, matrix), index_words(codes))
+            net.stage, net.bfloat16 = stage, self._uses_bfloat16(network, data.device)
+            net.word_vectors = None if whole is None else partial(data.embed, whole)
+            self.history_[stage] = net.run(train)
 
-    def _named(self, name: str, rows: np.ndarray, words: pd.Index | None) -> Any:
-        """A view's rows, as a DataFrame if they have words or their columns have names."""
-        columns = self.view_columns_[name]
-        if words is None and columns is None:
-            return rows
-        return pd.DataFrame(rows, words, columns, copy=False)
+    def _uses_bfloat16(self, network: Autoencoder, device: torch.device) -> bool:
+        n_weights = sum(map(torch.numel, network.parameters()))
+        is_worth_it = self.precision != "auto" or n_weights >= _MIN_WEIGHTS_FOR_BFLOAT16
+        return is_worth_it and choose_precision(self.precision, device) == "bfloat16"
+
+    def _current_vectors(self, views: Views, y: Any, network: Autoencoder) -> pd.DataFrame:
+        if views.words is None and y is None:
+            raise ValueError("Word vectors need words: index X by word, or pass them as y.")
+        words = pd.Index(as_labels(y).ravel()) if views.words is None else views.words
+        self.network_ = network.to_state()
+        rows = has_any(views, self.sources_) & words.notna()
+        return pool_by_word(self._encode(views)[rows], words[rows])
+
+    def _check_params(self) -> None:
+        """Check the parameters that all autoencoders have."""
+        check_number("mask", self.mask, high=1)
+        if self.mask == 1:
+            raise ValueError("mask must be below 1: a layer would see nothing.")
+        check_number("weight_penalty", self.weight_penalty)
+        check_count("batch_size", self.batch_size)
+        check_number("learning_rate", self.learning_rate, strict=True)
+        check_choice("scale", self.scale, (True, False))
+        check_choice("early_stopping", self.early_stopping, (True, False))
+        check_number("validation_fraction", self.validation_fraction, high=1, strict=True)
+        check_count("patience", self.patience)
+        hooks.check_callbacks(self.callbacks, self.early_stopping)
+        usable_device(self.device)
+        check_choice("precision", self.precision, PRECISIONS)
+        if not isinstance(self.verbose, bool | np.bool_):
+            check_count("verbose", self.verbose, minimum=0)
+
+    def get_params(self, deep: bool = True) -> dict[str, Any]:
+        """The parameters and, if ``deep``, each callback's as ``callbacks__<name>__<param>``."""
+        return super().get_params(deep) | (hooks.nested_params(self.callbacks) if deep else {})
+
+    def set_params(self, **params: Any) -> Self:
+        """Set parameters; as in skorch, ``callbacks__<name>__<param>`` sets a callback's."""
+        nested = {key: params.pop(key) for key in list(params) if key.startswith("callbacks__")}
+        super().set_params(**params)
+        if nested:
+            self.callbacks = hooks.with_params(self.callbacks, nested)
+        return self
 
 
 def _generator(random_state: Any) -> np.random.Generator:
-    if isinstance(random_state, np.random.RandomState):
-        random_state = random_state.randint(2**31)
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        random_state = check_random_state(random_state).randint(2**31)
     try:
         return np.random.default_rng(random_state)
     except (TypeError, ValueError) as error:
         raise ValueError(f"random_state={random_state!r} is no seed or generator.") from error
 
 
-def _scaled_table(view: View, scaler: InputScaler, device: torch.device) -> Table:
-    def read(rows: torch.Tensor) -> torch.Tensor:
-        return as_tensor(scaler.transform(view.read(rows.cpu().numpy()))).to(device)
+def check_epochs(name: str, value: Any, minimum: int = 0) -> None:
+    """Raise unless ``value`` is ``"auto"`` or a count."""
+    if not (isinstance(value, str) and value == "auto"):
+        check_count(f"{name}, if not 'auto',", value, minimum)
 
-    return Table(read, view.n_distinct, view.width, device).cached()
 
-
-def _word_numbers(views: Views, labels: np.ndarray) -> np.ndarray:
-    """A number for each row's word. Without words, rows with one label and one text share one."""
-    if views.words is not None:
-        return pd.factorize(views.words)[0]
-    texts = views[views.names[0]].index if len(views.names) > 1 else np.full(len(views), -1)
-    keys = (labels + 1) * (len(views) + 1) + texts + 1
-    is_anonymous = (labels == UNLABELLED) & (texts < 0)
-    return pd.factorize(np.where(is_anonymous, -1 - np.arange(len(views)), keys))[0]
+def layer_widths(name: str, widths: Any) -> tuple[int, ...]:
+    """A parameter that lists the widths of layers, checked."""
+    if not isinstance(widths, tuple | list | range) and np.ndim(widths) != 1:
+        raise ValueError(f"{name} must be a tuple of widths, such as (700, 500), got {widths!r}.")
+    for width in widths:
+        check_count(f"Each of {name}", width)
+    return tuple(map(int, widths))

@@ -1,14 +1,17 @@
 """Minibatches in which each view's distinct rows are encoded and decoded once."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
+from torch.utils.data import Dataset
 
-from skground.autoencoders._targets import Feed
+from skground.autoencoders._targets import TrainingView
+from skground.utils._labels import UNLABELLED
 from skground.views import ABSENT
 
 _MIN_RUNS_PER_BATCH = 16
@@ -30,78 +33,122 @@ class ViewBatch(NamedTuple):
     counts: Tensor | None = None
     """For each distinct row, how many rows of the batch use it."""
 
+    def to_rows(self, distinct: Tensor) -> Tensor:
+        """From a result for each distinct row, one for each row of the batch; zeros if absent."""
+        if self.spread is None:
+            return distinct
+        return F.embedding(self.spread, F.pad(distinct, (0, 0, 0, 1)))
 
-class Batch(NamedTuple):
+    def to_distinct(self, rows: Tensor) -> Tensor:
+        """From a result for each row of the batch, its owner's for each distinct row."""
+        return rows if self.owners is None else rows.index_select(0, self.owners)
+
+
+@dataclass
+class Batch:
+    """skorch takes a batch's length, and unpacks it as ``X, y``."""
+
     views: dict[str, ViewBatch]
     labels: Tensor
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.views, self.labels))
+
+
+@dataclass
+class TrainingSet(Dataset):
+    """The ``rows`` that a stage trains on, among all rows of a fit, with its sources of chance.
+
+    ``embed`` gives the word vectors of the fit's input under a network.
+    """
+
+    views: dict[str, TrainingView]
+    rows: np.ndarray
+    labels: np.ndarray
+    held_out: np.ndarray
+    rng: np.random.Generator
+    noise: torch.Generator
+    embed: Callable[[Any], Any]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def device(self) -> torch.device:
+        return self.noise.device
+
+    def split(self, needs_labels: bool) -> tuple[Self, Self | None]:
+        """The rows to train on, and any to validate on. A lone view's repeats are left out."""
+        first, *others = views = self.views.values()
+        rows = first.first_uses
+        if others or needs_labels:
+            rows = np.flatnonzero(np.logical_or.reduce([view.index != ABSENT for view in views]))
+        is_held_out = self.held_out[rows] & ~self.held_out[rows].all()
+        train, valid = rows[~is_held_out], rows[is_held_out]
+        # A class that training never sees could only make the validation loss rise.
+        labels = np.where(np.isin(self.labels, self.labels[train]), self.labels, UNLABELLED)
+        training = replace(self, rows=train, labels=labels)
+        return training, replace(training, rows=valid) if len(valid) else None
 
 
 @dataclass
 class Batches:
-    """The batches of some training rows. With ``noise``, each epoch shuffles and corrupts anew."""
+    """Takes a ``DataLoader``'s place. In ``training``, each epoch shuffles and masks anew."""
 
-    feeds: dict[str, Feed]
-    rows: np.ndarray
-    labels: np.ndarray
+    data: TrainingSet
     batch_size: int
-    rng: np.random.Generator
-    noise: torch.Generator | None
+    training: bool = False
 
     def __len__(self) -> int:
-        """The number of rows, as skorch's callbacks expect of a data set."""
-        return len(self.rows)
-
-    @property
-    def n_batches(self) -> int:
-        return -(-len(self.rows) // self.batch_size)
+        return -(-len(self.data) // self.batch_size)
 
     def __iter__(self) -> Iterator[Batch]:
-        order = self.rows if self.noise is None else self._shuffled()
+        order = self._shuffled() if self.training else self.data.rows
         # Batches of nearly equal size, so that no short one gets a full step.
-        edges = np.linspace(0, len(order), self.n_batches + 1).astype(int)
-        views = {name: self._view_batches(feed, order, edges) for name, feed in self.feeds.items()}
-        labels = self._lead.table.on_device(self.labels[order])
+        edges = np.linspace(0, len(order), len(self) + 1).astype(int)
+        views = {n: self._view_batches(view, order, edges) for n, view in self.data.views.items()}
+        labels = torch.as_tensor(self.data.labels[order], device=self.data.device)
         for batch_labels in labels.split(np.diff(edges).tolist()):
             yield Batch({name: next(batches) for name, batches in views.items()}, batch_labels)
 
-    @property
-    def _lead(self) -> Feed:
-        return next(iter(self.feeds.values()))
-
     def _shuffled(self) -> np.ndarray:
         """A random order. If texts repeat often, it keeps short runs of rows with one text."""
-        order = self.rng.permutation(self.rows)
-        rows_per_text = len(order) // self._lead.table.n_rows
+        rng, text = self.data.rng, next(iter(self.data.views.values()))
+        order = rng.permutation(self.data.rows)
+        rows_per_text = len(order) // text.rows.n_rows
         run = min(self.batch_size // _MIN_RUNS_PER_BATCH, rows_per_text // _MIN_RUNS_PER_TEXT)
         if run < 2:
             return order
-        order = order[np.argsort(self._lead.index[order], kind="stable")]
-        run_keys = self.rng.permutation(-(-len(order) // run)).repeat(run)[: len(order)]
+        order = order[np.argsort(text.index[order], kind="stable")]
+        run_keys = rng.permutation(-(-len(order) // run)).repeat(run)[: len(order)]
         return order[np.argsort(run_keys, kind="stable")]
 
     def _view_batches(
-        self, feed: Feed, order: np.ndarray, edges: np.ndarray
+        self, view: TrainingView, order: np.ndarray, edges: np.ndarray
     ) -> Iterator[ViewBatch]:
         # The whole epoch's indexes go to the device at once, so that no step waits for a copy.
-        for table_rows, words, *layout in _plan(feed, order, edges):
-            x = feed.table.read(table_rows)
-            inputs = x if self.noise is None else feed.corrupt(x, words, self.noise)
-            yield ViewBatch(inputs, feed.target(x, words), *layout)
+        for table_rows, words, *layout in _plan(view, order, edges):
+            x = view.rows.read(table_rows)
+            inputs = view.corrupt(x, words, self.data.noise) if self.training else x
+            yield ViewBatch(inputs, view.target(x, words), *layout)
 
 
-def _plan(feed: Feed, order: np.ndarray, edges: np.ndarray) -> Iterator[tuple[Tensor, ...]]:
+def _plan(view: TrainingView, order: np.ndarray, edges: np.ndarray) -> Iterator[tuple[Tensor, ...]]:
     """For each batch: its distinct table rows, their words and, if needed, a ViewBatch's layout."""
 
     def split(values: np.ndarray, sizes: np.ndarray) -> tuple[Tensor, ...]:
-        return feed.table.on_device(values).split(sizes.tolist())
+        return view.rows.on_device(values).split(sizes.tolist())
 
-    index, words, sizes = feed.index[order], feed.words[order], np.diff(edges)
+    index, words, sizes = view.index[order], view.words[order], np.diff(edges)
     present = np.flatnonzero(index != ABSENT)
     if len(present) == len(order) and np.bincount(index).max() == 1:
         return zip(split(index, sizes), split(words, sizes), strict=True)
     batch_of = np.arange(len(sizes)).repeat(sizes)
     _, first, inverse, counts = np.unique(
-        (batch_of * feed.table.n_rows + index)[present],
+        (batch_of * view.rows.n_rows + index)[present],
         return_index=True,
         return_inverse=True,
         return_counts=True,

@@ -4,11 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from skground.autoencoders._heads import LabelledAutoencoder, calibrate, infer_view
-from skground.autoencoders._settings import Settings, layer_widths
+from skground.autoencoders._base import layer_widths
+from skground.autoencoders._encoding import has_any
+from skground.autoencoders._heads import LabelledAutoencoder, solve_calibration
 from skground.base import BaseFusion
-from skground.checks import check_choice, check_number
+from skground.checks import check_choice, check_count, check_number
 from skground.views import Views, accepts_two_views
+
+_MAX_CALIBRATION_ROWS = 1024
 
 
 class BimodalSAE(BaseFusion, LabelledAutoencoder):
@@ -58,7 +61,8 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
     validation_fraction : float, default=0.1
     patience : int, default=5
     callbacks : list of skorch callbacks, optional
-        They run in every stage; ``net.stage`` names it.
+        They run in every stage; ``net.stage`` names it. One that is listed as
+        ``(name, callback)`` has the parameters ``callbacks__name__param``.
     device : str, default="cpu"
         Where to train. A fitted model runs on the CPU.
     precision : {"auto", "float32", "bfloat16"}, default="auto"
@@ -67,6 +71,7 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
     verbose : int, default=0
         Show a progress bar for each stage.
     random_state : int, optional
+        By default, NumPy's global generator gives the seed.
     view_sizes : tuple of int, optional
         Take one stacked matrix, whose views have these widths; one may be -1, for the rest.
 
@@ -78,6 +83,18 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         For each stage, a list with one record for each epoch.
     network_ : dict
         Each view's layers, as NumPy arrays; the last is its part of the joint layer.
+
+    References
+    ----------
+    Silberer and Lapata (2014). Learning grounded meaning representations with autoencoders. ACL.
+
+    Examples
+    --------
+    >>> from skground.datasets import load_pictograms
+    >>> data = load_pictograms()
+    >>> model = BimodalSAE(50, finetune_epochs=1, random_state=0).fit(data.text, data.visual)
+    >>> model.transform(data.text, data.visual).loc["owl"].mean().shape
+    (50,)
     """
 
     def __init__(
@@ -139,6 +156,17 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         self.random_state = random_state
         self.view_sizes = view_sizes
 
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_count("n_components", self.n_components)
+        check_number("gain", self.gain, strict=True)
+        check_number("text_mask", self.text_mask, high=1)
+        check_number("visual_mask", self.visual_mask, high=1)
+        if self.text_mask == self.visual_mask == 1:
+            raise ValueError("text_mask and visual_mask are both 1: the model would see nothing.")
+        check_number("neighbour_weight", self.neighbour_weight, high=1)
+        check_count("n_neighbours", self.n_neighbours)
+
     @classmethod
     def from_paper(cls, **changes: Any) -> "BimodalSAE":
         """The model with the paper's sizes, masks and loss; ``changes`` override them."""
@@ -162,11 +190,7 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
     def fit(self, X: Views, y: Any = None) -> "BimodalSAE":
         """Train on ``(X_text, X_vis, y)`` or ``(Views, y)``; ``y`` may be absent or partial."""
         self._fit_labelled(X, y)
-        self.calibration_ = {
-            name: calibrate(self._coder(self._others(name)), X, name)
-            for name in X.names
-            if self._others(name)
-        }
+        self.calibration_ = {n: self._calibrate(X, n) for n in X.names if self._others(n)}
         return self
 
     def transform(self, X: Views) -> np.ndarray:
@@ -175,7 +199,7 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
 
     def inverse_transform(self, X: Any) -> tuple[Any, ...]:
         """Decode codes into a matrix for each view, text first, in the input's units."""
-        return tuple(self._decode(name, X) for name in getattr(self, "view_widths_", ["text"]))
+        return self._inverse_transform(X)
 
     @accepts_two_views
     def infer(self, X: Any, *, view: str = "visual") -> Any:
@@ -198,10 +222,11 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         if not isinstance(X, Views) and self.view_sizes is None and len(names) == 2:
             X = Views(**{name: X for name in names if name != view})
         views = self.check_views(X)
-        coder = self._coder(self._others(view))
-        if view not in self.calibration_ or not coder.informed(views).any():
+        if view not in self.calibration_ or not has_any(views, self._others(view)).any():
             raise ValueError(f"There is no view to infer {view!r} from.")
-        inferred = infer_view(coder, views, view, self.calibration_[view])
+        inferred = self._decode(view, self._encode(views, self._others(view)))
+        inferred *= self.calibration_[view]["slope"]
+        inferred += self.calibration_[view]["offsets"]
         return self._named(view, inferred, views.words)
 
     predict = accepts_two_views(LabelledAutoencoder.predict)
@@ -211,14 +236,17 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
     def _others(self, view: str) -> list[str]:
         return [name for name in self.sources_ if name != view]
 
-    def _settings(self, names: list[str]) -> Settings:
-        check_number("text_mask", self.text_mask, high=1)
-        check_number("visual_mask", self.visual_mask, high=1)
-        if self.text_mask == self.visual_mask == 1:
-            raise ValueError("text_mask and visual_mask are both 1: the model would see nothing.")
-        text, *others = names
-        return self._shared_settings(
-            layers={text: layer_widths("text_layers", self.text_layers)}
-            | dict.fromkeys(others, layer_widths("visual_layers", self.visual_layers)),
-            code_masks={text: self.text_mask} | dict.fromkeys(others, self.visual_mask),
-        )
+    def _calibrate(self, views: Views, name: str) -> dict[str, Any]:
+        rows = np.flatnonzero(views[name].present & has_any(views, self._others(name)))
+        if not len(rows):
+            return {"slope": 1.0, "offsets": np.zeros(views[name].width, np.float32)}
+        sample = views[rows[:: -(-len(rows) // _MAX_CALIBRATION_ROWS)]]
+        decoded = self._decode(name, self._encode(sample, self._others(name)))
+        return solve_calibration(decoded, sample[name].to_array())
+
+    def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
+        widths = dict.fromkeys(names, layer_widths("visual_layers", self.visual_layers))
+        return widths | {names[0]: layer_widths("text_layers", self.text_layers)}
+
+    def _joint_masks(self, names: list[str]) -> dict[str, float]:
+        return dict.fromkeys(names, self.visual_mask) | {names[0]: self.text_mask}

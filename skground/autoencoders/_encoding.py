@@ -1,83 +1,111 @@
-"""Run a trained network on views, on the CPU and a block at a time."""
+"""Run a fitted network on views, on the CPU and a block at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
+import pandas as pd
 import torch
+from sklearn.utils import check_array
+from sklearn.utils.validation import check_is_fitted
 from torch import Tensor
 
-from skground.autoencoders._modules import Network, as_tensor
+from skground.autoencoders._batches import ViewBatch
+from skground.autoencoders._lazy_rows import as_tensor
+from skground.autoencoders._modules import Autoencoder
 from skground.autoencoders._scaling import InputScaler
-from skground.views import View, Views, blocks
+from skground.base import ViewsTransformer
+from skground.views import View, Views, blocks, index_words
 
 _BLOCK_WIDTH = 2048  # Gives blocks of about a thousand rows, which stay in the cache.
+# Building the modules takes longer than encoding a row, but they are no part of the fitted state.
+_NETWORKS: WeakKeyDictionary[Any, tuple[dict[str, Any], Autoencoder]] = WeakKeyDictionary()
 
 
-@dataclass
-class Coder:
-    """Encodes rows from the views called ``sources``, and decodes any view."""
+class FittedAutoencoder(ViewsTransformer):
+    """Encodes and decodes with ``network_``. Only the views in ``sources_`` inform a code."""
 
-    network: Network
-    scalers: dict[str, InputScaler]
-    sources: list[str]
+    network_: dict[str, Any]
+    scalers_: dict[str, InputScaler]
+    sources_: list[str]
 
-    def informed(self, views: Views) -> np.ndarray:
-        """For each row, whether it has one of ``sources``."""
-        return np.logical_or.reduce([views[name].present for name in self.sources])
+    def _network(self) -> Autoencoder:
+        if self not in _NETWORKS or _NETWORKS[self][0] is not self.network_:
+            _NETWORKS[self] = self.network_, Autoencoder.from_state(self.network_)
+        return _NETWORKS[self][1]
 
-    def encode(self, views: Views) -> np.ndarray:
-        codes = np.empty((len(views), len(self.network.top_bias)), np.float32)
-        for rows, block in self.encode_blocks(views):
+    def _encode(self, views: Views, sources: list[str] | None = None) -> np.ndarray:
+        """Each row's code from the views ``sources``, or NaN if it has none of them."""
+        codes = np.empty((len(views), self._network().code_width), np.float32)
+        for rows, block in self._encode_blocks(views, sources):
             codes[rows] = block.numpy()
+        codes[~has_any(views, sources or self.sources_)] = np.nan
         return codes
 
-    def encode_blocks(self, views: Views) -> Iterator[tuple[slice, Tensor]]:
-        row_blocks = list(blocks(len(views), _BLOCK_WIDTH))
-        # A view whose rows repeat is encoded once for all blocks.
+    def _encode_blocks(
+        self, views: Views, sources: list[str] | None = None
+    ) -> Iterator[tuple[slice, Tensor]]:
+        network, read = self._network(), {name: views[name] for name in sources or self.sources_}
+        # A view whose rows repeat is projected once for all blocks.
         shared = {
-            name: self._drives(name, views[name])
-            for name in self.sources
-            if len(row_blocks) == 1 or 2 * views[name].n_distinct <= len(views)
+            name: self._project(name, read.pop(name))
+            for name, view in list(read.items())
+            if 2 * view.n_distinct <= len(views)
         }
-        for rows in row_blocks:
-            drives = []
-            for name in self.sources:
-                if name in shared:
-                    table, index = shared[name], views[name].index[rows]
-                else:
-                    view = views[name].take(rows)
-                    table, index = self._drives(name, view), view.index
-                drives.append(torch.from_numpy(table.numpy()[index]))
-            yield rows, self.network.activate(drives)
+        for rows in blocks(len(views), max([_BLOCK_WIDTH, *(v.width for v in read.values())])):
+            batches = {name: self._batch(name, view.take(rows)) for name, view in read.items()}
+            projected = [table[views[name].index[rows]] for name, table in shared.items()]
+            yield rows, network(batches, list(map(torch.from_numpy, projected)))
 
-    def decode_scaled(self, name: str, codes: Tensor) -> np.ndarray:
-        return self.network.branches[name].decode_logits(codes).tanh_().numpy()
+    def _batch(self, name: str, view: View) -> ViewBatch:
+        x = as_tensor(self.scalers_[name].transform(view.read(slice(None))))
+        spread = None if len(x) == len(view) else torch.from_numpy(view.index % (len(x) + 1))
+        return ViewBatch(x, x, spread)
 
-    def decode(self, name: str, codes: np.ndarray) -> np.ndarray:
+    def _project(self, name: str, view: View) -> np.ndarray:
+        """Each distinct row's projection, and last a row of zeros for absence."""
+        network, scaler = self._network(), self.scalers_[name]
+        table = np.zeros((view.n_distinct + 1, network.code_width), np.float32)
+        for rows in blocks(view.n_distinct, max(view.width, _BLOCK_WIDTH)):
+            table[rows] = network.project(
+                name, as_tensor(scaler.transform(view.read(rows)))
+            ).numpy()
+        return table
+
+    def _decode(self, name: str, codes: np.ndarray) -> np.ndarray:
         """One view, in the input's units."""
+        network, scaler = self._network(), self.scalers_[name]
         parts = (as_tensor(codes[rows]) for rows in blocks(len(codes), _BLOCK_WIDTH))
-        scaler = self.scalers[name]
-        return np.vstack([scaler.inverse_transform(self.decode_scaled(name, p)) for p in parts])
+        decoded = (network.decode(name, part).tanh_().numpy() for part in parts)
+        return np.vstack(list(map(scaler.inverse_transform, decoded)))
 
-    def reconstruction_error(self, views: Views) -> float:
+    def _inverse_transform(self, X: Any) -> tuple[Any, ...]:
+        check_is_fitted(self)
+        codes = check_array(X, dtype=np.float32, ensure_all_finite="allow-nan")
+        if codes.shape[1] != (width := self._network().code_width):
+            raise ValueError(f"The codes have {codes.shape[1]} columns, not {width}.")
+        return tuple(self._named(n, self._decode(n, codes), index_words(X)) for n in self.network_)
+
+    def _named(self, name: str, rows: np.ndarray, words: pd.Index | None) -> Any:
+        """A view's rows, as a DataFrame if they have words or their columns have names."""
+        columns = self.view_columns_[name]
+        if words is None and columns is None:
+            return rows
+        return pd.DataFrame(rows, words, columns, copy=False)
+
+    def _reconstruction_error(self, views: Views) -> float:
         """The squared error of the scaled views, summed over columns and averaged over rows."""
         total = 0.0
-        for rows, codes in self.encode_blocks(views):
+        for rows, codes in self._encode_blocks(views):
             for name, whole in views.items():
                 view = whole.take(rows)
-                scaled = view.spread(self.scalers[name].transform(view.table))
-                total += float(
-                    np.square(self.decode_scaled(name, codes) - scaled)[view.present].sum()
-                )
+                scaled = view.spread(self.scalers_[name].transform(view.table))
+                restored = self._network().decode(name, codes).tanh_().numpy()
+                total += float(np.square(restored - scaled)[view.present].sum())
         return total / max(1, int(views.present.sum()))
 
-    def _drives(self, name: str, view: View) -> Tensor:
-        """Each distinct row's share of the top activation, and last a row of zeros for absence."""
-        branch = self.network.branches[name]
-        drives = branch.top.bias.new_empty(view.n_distinct + 1, len(branch.top.bias))
-        drives[-1] = 0
-        for rows in blocks(view.n_distinct, max(view.width, _BLOCK_WIDTH)):
-            scaled = self.scalers[name].transform(view.read(rows))
-            drives[rows] = branch.drive(branch.encode(as_tensor(scaled)))
-        return drives
+
+def has_any(views: Views, names: list[str]) -> np.ndarray:
+    """For each row, whether it has one of these views."""
+    return np.logical_or.reduce([views[name].present for name in names])

@@ -1,4 +1,4 @@
-"""What labels add to an autoencoder: ``predict``, ``predict_proba`` and accuracy."""
+"""What is solved in closed form on the final codes: the classifier, and the map for ``infer``."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -10,10 +10,13 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 from torch import Tensor
 
-from skground.autoencoders._base import BaseAutoencoder
-from skground.autoencoders._encoding import Coder
+from skground.autoencoders._base import BaseAutoencoder, check_epochs
+from skground.autoencoders._encoding import has_any
+from skground.checks import check_choice, check_number
 from skground.utils._labels import UNLABELLED, are_continuous, encode_labels
 from skground.views import Views, blocks
+
+_SHRINKAGE = 0.2
 
 
 class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
@@ -40,8 +43,8 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         classes, labels = encode_labels(y, len(views))
         labelled = labels != UNLABELLED
         if not labelled.any() or not len(self.classes_):
-            return -self._coder().reconstruction_error(views)
-        answerable = labelled & self._coder().informed(views)
+            return -self._reconstruction_error(views)
+        answerable = labelled & has_any(views, self.sources_)
         right = self._predict(views[answerable]) == classes[labels[answerable]]
         return np.count_nonzero(right) / np.count_nonzero(labelled)
 
@@ -55,12 +58,19 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         self._train(views, y, labels)
         self.softmax_ = []
         for sources in self._source_sets() if len(self.classes_) else ():
-            coder = self._coder(sources)
-            known = np.where(coder.informed(views), labels, UNLABELLED)
-            width = len(coder.network.top_bias)
-            self.softmax_.append(
-                solve_softmax(coder.encode_blocks(views), known, len(self.classes_), width)
-            )
+            known = np.where(has_any(views, sources), labels, UNLABELLED)
+            codes, width = self._encode_blocks(views, sources), self._network().code_width
+            self.softmax_.append(solve_softmax(codes, known, len(self.classes_), width))
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_choice("centroids", self.centroids, (True, False))
+        check_number("reconstruction_weight", self.reconstruction_weight)
+        check_number("label_weight", self.label_weight)
+        check_epochs("pretrain_epochs", self.pretrain_epochs)
+        check_epochs("finetune_epochs", self.finetune_epochs)
+        if self.pretrain_epochs == self.finetune_epochs == 0:
+            raise ValueError("pretrain_epochs and finetune_epochs are both 0: nothing would train.")
 
     def _source_sets(self) -> list[list[str]]:
         """All views, and then each alone: a row with one view gets a softmax made for it."""
@@ -81,7 +91,7 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         if not n_views.all():
             raise ValueError(f"Row {n_views.argmin()} has none of the views {self.sources_}.")
         choices = np.where(n_views == 1, 1 + present.argmax(axis=0), 0) % len(self.softmax_)
-        for rows, codes in self._coder().encode_blocks(views):
+        for rows, codes in self._encode_blocks(views):
             for choice, layer in enumerate(self.softmax_):
                 chosen = np.flatnonzero(choices[rows] == choice)
                 for part in blocks(len(chosen), len(self.classes_) // 4):
@@ -94,36 +104,16 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         return tags
 
 
-_MAX_CALIBRATION_ROWS = 1024
-
-
-def calibrate(coder: Coder, views: Views, name: str) -> dict[str, Any]:
+def solve_calibration(decoded: np.ndarray, true: np.ndarray) -> dict[str, Any]:
     """The least-squares ``slope`` and column ``offsets`` from decoded to true values of a view.
 
     The decoder was trained to give whole, typical rows, which overstates a mere guess.
     """
-    rows = np.flatnonzero(views[name].present & coder.informed(views))
-    if not len(rows):
-        return {"slope": 1.0, "offsets": np.zeros(views[name].width, np.float32)}
-    sample = views[rows[:: -(-len(rows) // _MAX_CALIBRATION_ROWS)]]
-    true = sample[name].to_array().astype(np.float64)
-    decoded = coder.decode(name, coder.encode(sample)).astype(np.float64)
+    decoded, true = decoded.astype(np.float64), true.astype(np.float64)
     deviations = decoded - decoded.mean(axis=0)
     spread = np.vdot(deviations, deviations)
     slope = max(0.0, float(np.vdot(deviations, true) / spread)) if spread else 0.0
     return {"slope": slope, "offsets": (true - slope * decoded).mean(axis=0).astype(np.float32)}
-
-
-def infer_view(coder: Coder, views: Views, name: str, calibration: dict[str, Any]) -> np.ndarray:
-    """The view in the input's units, with NaN for the rows that have none of the coder's views."""
-    inferred = coder.decode(name, coder.encode(views))
-    inferred *= calibration["slope"]
-    inferred += calibration["offsets"]
-    inferred[~coder.informed(views)] = np.nan
-    return inferred
-
-
-_SHRINKAGE = 0.2
 
 
 def solve_softmax(
@@ -131,7 +121,8 @@ def solve_softmax(
 ) -> dict[str, np.ndarray]:
     """Linear discriminant analysis with a shrunk covariance, in one pass over the codes.
 
-    Unlike scikit-learn's, it streams its input and takes classes with a single row.
+    scikit-learn's takes five times as long on 8,000 codes of 541 classes, and needs them all in
+    memory.
     """
     sums = torch.zeros(n_classes, width, dtype=torch.float64)
     moments = torch.zeros(width, width, dtype=torch.float64)

@@ -1,256 +1,263 @@
-"""Tied tanh layers, stacked for each view under one shared top layer."""
+"""The equations of Silberer and Lapata (2014): the layers, the network and the loss.
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, replace
-from math import log
-from typing import Any, NamedTuple
+``Autoencoder.forward`` is the one forward pass, for training and for ``transform``. A parameter
+has the same name in every stage, such as ``text_stack.layer1.weight`` or ``joint_layer.bias``.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import product
+from math import sqrt
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from torch.nn.functional import linear, normalize
 
-from skground.autoencoders._batches import ViewBatch
+from skground.autoencoders._batches import Batch, ViewBatch
+from skground.autoencoders._lazy_rows import as_tensor
 from skground.autoencoders._targets import masked
 from skground.utils._labels import UNLABELLED
 
+Arrays = dict[str, np.ndarray]
 
-class Layer(NamedTuple):
-    """``h = tanh(Wx + b)``, decoded with tied weights as ``tanh(Wᵀh + b')``."""
+# Above this, a row competes only with the labels in its batch, and only their weights are updated.
+_MAX_FULL_SOFTMAX = 2048
 
-    weight: Tensor
-    bias: Tensor
-    decoder_bias: Tensor
 
-    @classmethod
-    def random(cls, n_in: int, n_out: int, rng: np.random.Generator, device: Any) -> "Layer":
-        """A layer with Glorot's uniform weights."""
-        weight = (2 * rng.random((n_out, n_in), np.float32) - 1) * (6 / (n_in + n_out)) ** 0.5
-        tensor = torch.from_numpy(weight).to(device)
-        return cls(tensor, tensor.new_zeros(n_out), tensor.new_zeros(n_in))
+class TiedLayer(nn.Module):
+    """``h = tanh(Wx + b)``, decoded with the same weights as ``tanh(z)``, ``z = Wᵀh + b'``."""
 
-    def encode(self, x: Tensor) -> Tensor:
-        return linear(x, self.weight, self.bias).tanh_()
+    def __init__(self, weight: np.ndarray, bias: np.ndarray, decoder_bias: np.ndarray) -> None:
+        super().__init__()
+        self.weight, self.bias, self.decoder_bias = map(_parameter, (weight, bias, decoder_bias))
 
-    def decode_logits(self, h: Tensor) -> Tensor:
+    def forward(self, x: Tensor) -> Tensor:
+        return F.linear(x, self.weight, self.bias).tanh_()
+
+    def decode(self, h: Tensor) -> Tensor:
         return torch.addmm(self.decoder_bias, h, self.weight)
 
 
-@dataclass
-class Branch:
-    """One view's layers. ``top`` holds the view's columns of the shared top layer.
+class ViewStack(nn.Module):
+    """One view's layers, numbered from ``first``.
 
-    With a ``code_length``, the last code is scaled to unit length on its way up to ``top``, and
-    back to this typical length on its way down. ``gain`` multiplies what goes up into ``top``, and
-    divides what comes down into it.
+    With a ``code_length``, the top code is scaled to unit length on its way up, and back to that
+    typical length on its way down.
     """
 
-    layers: list[Layer]
-    top: Layer
-    code_length: float | None = None
-    gain: float = 1.0
+    def __init__(
+        self, layers: list[TiedLayer], code_length: float | None = None, first: int = 1
+    ) -> None:
+        super().__init__()
+        self.layers, self.code_length = layers, code_length
+        for depth, layer in enumerate(layers, first):
+            self.add_module(f"layer{depth}", layer)
 
-    def encode(self, x: Tensor) -> Tensor:
-        """The view's input to the top layer."""
+    def forward(self, x: Tensor) -> Tensor:
         for layer in self.layers:
-            x = layer.encode(x)
-        return x if self.code_length is None else normalize(x)
+            x = layer(x)
+        return F.normalize(x) if self.code_length else x
 
-    def drive(self, code: Tensor) -> Tensor:
-        """The view's share of the top layer's activation."""
-        return linear(code if self.gain == 1 else code * self.gain, self.top.weight)
-
-    def decode_logits(self, h: Tensor) -> Tensor:
-        """``z`` such that ``tanh(z)`` reconstructs the view from the top code."""
-        z = self.top.decode_logits(h if self.gain == 1 else h / self.gain)
-        for depth, layer in enumerate(reversed(self.layers)):
-            code = z.tanh()
-            z = layer.decode_logits(
-                code * self.code_length if self.code_length and not depth else code
-            )
+    def decode(self, code: Tensor) -> Tensor:
+        z = self.layers[-1].decode(code * self.code_length if self.code_length else code)
+        for layer in reversed(self.layers[:-1]):
+            z = layer.decode(z.tanh())
         return z
 
 
-@dataclass
-class Network:
-    """A branch for each view; their tops share one bias, and together make the top layer."""
+class JointLayer(nn.Module):
+    """``e = tanh(gain·Σ W_view·u_view + b)``, decoded as ``z_view = W_viewᵀ·e / gain + b'_view``.
 
-    branches: dict[str, Branch]
-
-    def activate(self, drives: list[Tensor]) -> Tensor:
-        """The top code, from each view's share."""
-        return sum(drives, self.top_bias).tanh()
-
-    @property
-    def top_bias(self) -> Tensor:
-        return next(iter(self.branches.values())).top.bias
-
-    def convert(self, function: Callable[[Any], Any]) -> "Network":
-        """The same network with ``function`` applied to each tensor, once even if it is shared."""
-        converted: dict[int, Any] = {}
-
-        def convert_layer(layer: Layer) -> Layer:
-            for tensor in layer:
-                if id(tensor) not in converted:
-                    converted[id(tensor)] = function(tensor)
-            return Layer(*(converted[id(tensor)] for tensor in layer))
-
-        return Network(
-            {
-                name: replace(
-                    b, layers=list(map(convert_layer, b.layers)), top=convert_layer(b.top)
-                )
-                for name, b in self.branches.items()
-            }
-        )
-
-    def to_state(self) -> dict[str, Any]:
-        """Plain containers of NumPy arrays, which pickle and skops can store."""
-        arrays = self.convert(lambda tensor: tensor.detach().cpu().numpy())
-        return {
-            name: {
-                "layers": [layer._asdict() for layer in (*branch.layers, branch.top)],
-                "code_length": branch.code_length,
-                "gain": branch.gain,
-            }
-            for name, branch in arrays.branches.items()
-        }
-
-    @classmethod
-    def from_state(cls, state: dict[str, Any]) -> "Network":
-        """The network on the CPU, sharing the arrays' memory."""
-        branches = {}
-        for name, branch in state.items():
-            *layers, top = (Layer(**layer) for layer in branch["layers"])
-            branches[name] = Branch(layers, top, branch["code_length"], branch["gain"])
-        return cls(branches).convert(as_tensor)
-
-
-def as_tensor(array: np.ndarray) -> Tensor:
-    """A tensor on the array's memory, or on a copy if that is read-only."""
-    return torch.from_numpy(np.require(array, requirements="W"))
-
-
-# Above this, a row competes only with the labels in its batch, and only their weights are updated.
-MAX_FULL_SOFTMAX = 2048
-
-
-class Objective(nn.Module):
-    """The mean over a batch of ``δr·reconstruction + δc·classification``.
-
-    The optimiser adds the gradient of ``λ(2·Σ‖W‖² + ‖W_softmax‖²)``; see ``parameter_groups``.
-    Training updates the tensors of the given network in place.
+    Training masks each view's code ``u`` by its share in ``masks``, with the generator ``noise``.
     """
 
     def __init__(
         self,
-        network: Network,
-        noise: torch.Generator,
-        code_masks: Mapping[str, float],
-        *,
-        reconstruction_weight: float = 1.0,
-        label_weight: float = 0.0,
-        n_classes: int = 0,
+        parts: Mapping[str, Arrays],
+        gain: float,
+        masks: Mapping[str, float] | None = None,
+        noise: torch.Generator | None = None,
     ) -> None:
         super().__init__()
-        self.tensors = nn.ParameterList()
-        self.network = network.convert(self._register)
-        self.noise = noise
-        self.code_masks = code_masks
-        self.reconstruction_weight = reconstruction_weight
-        self.label_weight = label_weight if n_classes > 1 else 0.0
-        self.is_sampled = bool(self.label_weight) and n_classes > MAX_FULL_SOFTMAX
-        if self.label_weight:
-            bias = network.top_bias
-            self.softmax_weight = nn.Parameter(bias.new_zeros(n_classes, len(bias)))
-            self.softmax_bias = nn.Parameter(bias.new_zeros(n_classes))
+        self.gain, self.masks, self.noise = gain, masks or {}, noise
+        self.bias = _parameter(next(iter(parts.values()))["bias"])
+        self.views = list(parts)
+        for name, key in product(parts, ("weight", "decoder_bias")):
+            self.register_parameter(_attribute(name, key), _parameter(parts[name][key]))
 
-    def forward(self, views: dict[str, ViewBatch], labels: Tensor) -> Tensor:
-        h = self.network.activate([self._drive(name, view) for name, view in views.items()])
-        loss = h.new_zeros((), dtype=torch.float32)
-        if self.reconstruction_weight:
-            for name, view in views.items():
-                loss = loss.add(
-                    self._reconstruction(name, view, h), alpha=self.reconstruction_weight
-                )
-        if self.label_weight:
-            loss = loss.add(self._classification(h, labels), alpha=self.label_weight)
-        return loss / len(labels)
+    def part(self, name: str) -> tuple[Tensor, Tensor, Tensor]:
+        """``W_view``, ``b`` and ``b'_view``."""
+        weight, decoder_bias = _attribute(name, "weight"), _attribute(name, "decoder_bias")
+        return getattr(self, weight), self.bias, getattr(self, decoder_bias)
+
+    def project(self, name: str, u: Tensor) -> Tensor:
+        """One view's term of the sum."""
+        share = self.masks.get(name, 0)
+        u = masked(u, share if self.training or share == 1 else 0, self.noise)
+        return F.linear(u if self.gain == 1 else u * self.gain, self.part(name)[0])
+
+    def forward(self, terms: list[Tensor]) -> Tensor:
+        return sum(terms, self.bias).tanh_()
+
+    def decode(self, name: str, e: Tensor) -> Tensor:
+        weight, _, decoder_bias = self.part(name)
+        return torch.addmm(decoder_bias, e if self.gain == 1 else e / self.gain, weight)
+
+
+class Autoencoder(nn.Module):
+    """A joint layer over views that may each have a stack; or one view's stack alone."""
+
+    def __init__(self, stacks: dict[str, ViewStack], joint_layer: JointLayer | None = None) -> None:
+        super().__init__()
+        self.stacks, self.joint_layer = stacks, joint_layer
+        for name, stack in stacks.items():
+            self.add_module(_attribute(name, "stack"), stack)
 
     @property
-    def chance_loss(self) -> float:
+    def code_width(self) -> int:
+        if self.joint_layer is not None:
+            return len(self.joint_layer.bias)
+        return len(next(iter(self.stacks.values())).layers[-1].bias)
+
+    def forward(self, views: Mapping[str, ViewBatch], projected: Sequence[Tensor] = ()) -> Tensor:
+        """Each row's code, from some views' inputs and any others' ``projected`` rows."""
+        terms = [view.to_rows(self.project(name, view.inputs)) for name, view in views.items()]
+        terms = [*projected, *terms]
+        return terms[0] if self.joint_layer is None else self.joint_layer(terms)
+
+    def project(self, name: str, x: Tensor) -> Tensor:
+        """All that depends on one view alone, and so is computed once for each distinct row."""
+        u = self.stacks[name](x) if name in self.stacks else x
+        return u if self.joint_layer is None else self.joint_layer.project(name, u)
+
+    def decode(self, name: str, codes: Tensor) -> Tensor:
+        """``z`` such that ``tanh(z)`` reconstructs the view."""
+        if self.joint_layer is None:
+            return self.stacks[name].decode(codes)
+        z = self.joint_layer.decode(name, codes)
+        return self.stacks[name].decode(z.tanh()) if name in self.stacks else z
+
+    def to_state(self) -> dict[str, Any]:
+        """For each view, its layers as NumPy arrays; last comes its part of any joint layer."""
+        joint, state = self.joint_layer, {}
+        for name in self.stacks if joint is None else joint.views:
+            stack = self.stacks.get(name, ViewStack([]))
+            layers = [_arrays(*layer.parameters()) for layer in stack.layers]
+            if joint is not None:
+                layers.append(_arrays(*joint.part(name)))
+            gain = 1.0 if joint is None else joint.gain
+            state[name] = {"layers": layers, "code_length": stack.code_length, "gain": gain}
+        return state
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        """The network on the CPU, sharing the arrays' memory."""
+        is_joint, stacks, joint = len(state) > 1, {}, None
+        for name, view in state.items():
+            if own := view["layers"][: -1 if is_joint else None]:
+                stacks[name] = ViewStack([TiedLayer(**each) for each in own], view["code_length"])
+        if is_joint:
+            parts = {name: view["layers"][-1] for name, view in state.items()}
+            joint = JointLayer(parts, next(iter(state.values()))["gain"])
+        return cls(stacks, joint).eval()
+
+
+class Loss(nn.Module):
+    """The mean over a batch of ``δr·reconstruction + δc·classification``.
+
+    The optimiser adds the gradient of ``λ(2·Σ‖W‖² + ‖W_softmax‖²)``; see ``weight_decays``.
+    """
+
+    def __init__(
+        self,
+        reconstruction_weight: float = 1.0,
+        label_weight: float = 0.0,
+        softmax_shape: tuple[int, int] = (0, 0),
+        device: Any = "cpu",
+    ) -> None:
+        super().__init__()
+        self.n_classes = softmax_shape[0]
+        self.reconstruction_weight = float(reconstruction_weight)
+        self.label_weight = float(label_weight) if self.n_classes > 1 else 0.0
+        self.class_vectors: Tensor | None = None
+        if self.label_weight:
+            zeros = torch.zeros(softmax_shape, dtype=torch.float32, device=device)
+            if self.n_classes > _MAX_FULL_SOFTMAX:
+                # No parameter, since neither Adam nor clipping takes its sparse gradient.
+                self.class_vectors = zeros.requires_grad_()
+            else:
+                self.softmax_weight = nn.Parameter(zeros)
+                self.softmax_bias = nn.Parameter(zeros[:, 0].clone())
+
+    def forward(self, network: Autoencoder, codes: Tensor, batch: Batch) -> Tensor:
+        loss = codes.new_zeros((), dtype=torch.float32)
+        for name, view in batch.views.items() if self.reconstruction_weight else ():
+            # One random row stands for all that share its input: the same loss, in expectation.
+            z = network.decode(name, view.to_distinct(codes))
+            errors = cross_entropy(z.float(), view.targets)
+            total = (errors if view.counts is None else errors * view.counts).sum()
+            loss = loss.add(total, alpha=self.reconstruction_weight)
+        if self.label_weight:
+            loss = loss.add(self._classification(codes, batch.labels), alpha=self.label_weight)
+        return loss / len(batch)
+
+    def at_chance(self, n_columns: int) -> float:
         """The loss of a labelled row with all views, if all weights were 0."""
-        bottoms = [(*branch.layers, branch.top)[0] for branch in self.network.branches.values()]
-        loss = self.reconstruction_weight * log(2) * sum(len(b.decoder_bias) for b in bottoms)
-        return loss + self.label_weight * log(len(self.softmax_bias)) if self.label_weight else loss
+        reconstruction = self.reconstruction_weight * n_columns * np.log(2)
+        return reconstruction + self.label_weight * np.log(max(1, self.n_classes))
 
-    def dense_parameters(self) -> Iterator[tuple[str, nn.Parameter]]:
-        """The named parameters, less a sampled softmax, whose sparse gradient cannot be clipped."""
-        for name, parameter in self.named_parameters():
-            if not (self.is_sampled and parameter is self.softmax_weight):
-                yield name, parameter
-
-    def parameter_groups(self, penalty: float) -> list[dict[str, Any]]:
-        """Adam's ``weight_decay`` is the penalty's derivative: 4λ for a tied matrix, else 2λ."""
-        weights = [tensor for tensor in self.tensors if tensor.ndim == 2]
-        biases = [tensor for tensor in self.tensors if tensor.ndim == 1]
-        groups: list[dict[str, Any]] = [
-            {"params": weights, "weight_decay": 4 * penalty},
-            {"params": biases},
-        ]
-        if self.label_weight and not self.is_sampled:
-            biases.append(self.softmax_bias)
-            groups.append({"params": [self.softmax_weight], "weight_decay": 2 * penalty})
-        return groups
-
-    def _register(self, tensor: Tensor) -> nn.Parameter:
-        self.tensors.append(parameter := nn.Parameter(tensor))
-        return parameter
-
-    def _drive(self, name: str, view: ViewBatch) -> Tensor:
-        branch = self.network.branches[name]
-        share = self.code_masks.get(name, 0)
-        code = branch.encode(view.inputs)
-        drive = branch.drive(masked(code, share if self.training or share == 1 else 0, self.noise))
-        return (
-            drive if view.spread is None else F.embedding(view.spread, F.pad(drive, (0, 0, 0, 1)))
-        )
-
-    def _reconstruction(self, name: str, view: ViewBatch, h: Tensor) -> Tensor:
-        # One random row stands for all that share its input: the same loss, in expectation.
-        codes = h if view.owners is None else h.index_select(0, view.owners)
-        z = self.network.branches[name].decode_logits(codes)
-        losses = _CrossEntropy.apply(z.float(), view.targets)
-        return (losses if view.counts is None else losses * view.counts).sum()
-
-    def _classification(self, h: Tensor, labels: Tensor) -> Tensor:
-        if not self.is_sampled:
-            logits = F.linear(h, self.softmax_weight, self.softmax_bias)
+    def _classification(self, codes: Tensor, labels: Tensor) -> Tensor:
+        if self.class_vectors is None:
+            logits = F.linear(codes, self.softmax_weight, self.softmax_bias)
             return F.cross_entropy(logits, labels, ignore_index=UNLABELLED, reduction="sum")
-        weights = F.embedding(labels.clamp(min=0), self.softmax_weight, sparse=True)
-        logits = F.linear(h, weights).float()
+        weights = F.embedding(labels.clamp(min=0), self.class_vectors, sparse=True)
+        logits = F.linear(codes, weights).float()
         is_no_rival = (labels[:, None] == labels) | (labels == UNLABELLED)
         logits = logits.masked_fill(is_no_rival.fill_diagonal_(False), -torch.inf)
         return -(logits.log_softmax(dim=1).diagonal() * (labels != UNLABELLED)).sum()
 
 
-class _CrossEntropy(torch.autograd.Function):
-    """Each row's binary cross-entropy of ``(x + 1) / 2`` under the logits ``2z``.
+def cross_entropy(z: Tensor, x: Tensor) -> Tensor:
+    """Each row's ``Σ log(2 cosh z) - x·z``: that of ``(x + 1) / 2`` under the logits ``2z``."""
+    return F.binary_cross_entropy_with_logits(2 * z, (x + 1) / 2, reduction="none").sum(dim=1)
 
-    That is ``Σ log(2 cosh z) - x·z``, whose gradient is ``tanh(z) - x``.
-    """
 
-    @staticmethod
-    def forward(ctx: Any, z: Tensor, x: Tensor) -> Tensor:
-        # With p = sigmoid(2|z|), log(2 cosh z) is |z| - log p and |tanh z| is 2p - 1. Nothing
-        # overflows, and PyTorch's sigmoid is several times faster than its tanh.
-        size = z.abs()
-        p = size.mul(2).sigmoid_()
-        losses = size.sub_(p.log()).addcmul_(x, z, value=-1)
-        ctx.save_for_backward(p.mul_(2).sub_(1).copysign_(z).sub_(x))
-        return losses.sum(dim=1)
+def weight_decays(penalty: float) -> list[tuple[str, dict[str, float]]]:
+    """The derivative of the λ term for each pattern of names: 4λ for a tied matrix, else 2λ."""
+    factors = {"softmax_weight": 2, "*weight": 4}
+    return [(names, {"weight_decay": factor * float(penalty)}) for names, factor in factors.items()]
 
-    @staticmethod
-    def backward(ctx: Any, *grads: Tensor) -> tuple[Tensor, None]:
-        return ctx.saved_tensors[0] * grads[0][:, None], None
+
+def random_layer(n_in: int, n_out: int, rng: np.random.Generator) -> Arrays:
+    """Glorot's uniform weights. NumPy draws them, so a seed starts alike on every device."""
+    weight = (2 * rng.random((n_out, n_in), np.float32) - 1) * sqrt(6 / (n_in + n_out))
+    bias, decoder_bias = np.zeros(n_out, np.float32), np.zeros(n_in, np.float32)
+    return {"weight": weight, "bias": bias, "decoder_bias": decoder_bias}
+
+
+def random_joint_parts(
+    widths: Mapping[str, int], n_out: int, rng: np.random.Generator
+) -> dict[str, Arrays]:
+    """One random layer over all the views, split into each view's columns."""
+    whole, edges = random_layer(sum(widths.values()), n_out, rng), np.cumsum([0, *widths.values()])
+    return {
+        name: whole
+        | {key: whole[key][..., start:stop].copy() for key in ("weight", "decoder_bias")}
+        for name, start, stop in zip(widths, edges, edges[1:], strict=False)
+    }
+
+
+def _parameter(array: np.ndarray) -> nn.Parameter:
+    # Only the stage that trains a parameter lets it have a gradient.
+    return nn.Parameter(as_tensor(array), requires_grad=False)
+
+
+def _arrays(*tensors: Tensor) -> Arrays:
+    arrays = (tensor.detach().cpu().numpy() for tensor in tensors)
+    return dict(zip(("weight", "bias", "decoder_bias"), arrays, strict=True))
+
+
+def _attribute(view: str, part: str) -> str:
+    """A module's name for a view's part. A view may have any name, but PyTorch allows no dot."""
+    return f"{view.replace('.', '%2E')}_{part}"

@@ -1,4 +1,4 @@
-"""What a view feeds to a stage of training: its inputs, their noise and their targets."""
+"""What training reads and aims at: masking, the centroid target and the neighbour target."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,66 +9,69 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag, normalize
 
-from skground.autoencoders._lazy_rows import Table
+from skground.autoencoders._lazy_rows import LazyRows
 from skground.graph import nearest_neighbours
-from skground.views import ABSENT
+from skground.utils._labels import UNLABELLED
+from skground.views import ABSENT, Views
+
+# Neighbours come from a sample of this many words, so that time grows linearly beyond it.
+_MAX_CANDIDATES = 10_000
+# In a small vocabulary, more neighbours than this share would be words of any kind.
+_MAX_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class Feed:
+class TrainingView:
     """One view of the training rows.
 
     Attributes
     ----------
-    table : Table
+    rows : LazyRows
         The view's distinct rows.
     index, words : ndarray of int
-        Each training row's position in ``table`` (-1 if absent), and a number for its word.
+        Each training row's position in ``rows`` (-1 if absent), and a number for its word.
     mask : float
         The share of inputs that is set to 0.
     centroids : bool
         Make a row's target the mean of itself and the centroid of its word's other rows. Such a
         row already counts as corrupted, so only the rows of words with no others are masked.
-    neighbours : Table, optional
+    neighbours : LazyRows, optional
         For each word, a direction to turn its targets to, by the share ``neighbour_weight``.
     """
 
-    table: Table
+    rows: LazyRows
     index: np.ndarray
     words: np.ndarray
     mask: float = 0.0
     centroids: bool = False
-    neighbours: Table | None = None
+    neighbours: LazyRows | None = None
     neighbour_weight: float = 0.0
 
     @cached_property
-    def distinct_rows(self) -> np.ndarray:
+    def first_uses(self) -> np.ndarray:
         """The first training row for each pair of a word and a table row."""
-        pairs = pd.Index(self.words * (self.table.n_rows + 1) + self.index)
+        pairs = pd.Index(self.words * (self.rows.n_rows + 1) + self.index)
         return np.flatnonzero(~pairs.duplicated() & (self.index != ABSENT))
 
     @cached_property
     def word_sizes(self) -> np.ndarray:
         """How many distinct rows each word has."""
-        return np.bincount(self.words[self.distinct_rows], minlength=self.words.max() + 1)
+        return np.bincount(self.words[self.first_uses], minlength=self.words.max() + 1)
 
     @cached_property
-    def word_means(self) -> Table:
+    def word_means(self) -> LazyRows:
         """Each word's mean row; anything, for a word that lacks the view."""
-        words, table_rows = self.words[self.distinct_rows], self.index[self.distinct_rows]
+        words, table_rows = self.words[self.first_uses], self.index[self.first_uses]
         if self.word_sizes.max() == 1:
             only_rows = np.zeros_like(self.word_sizes)
             only_rows[words] = table_rows
-            return self.table.take(only_rows)
-        sums = torch.zeros(len(self.word_sizes), self.table.width, dtype=torch.float32)
-        for rows, block in self.table.take(table_rows).blocks():
+            return self.rows.take(only_rows)
+        sums = torch.zeros(len(self.word_sizes), self.rows.width, dtype=torch.float32)
+        for rows, block in self.rows.take(table_rows).blocks():
             # On a GPU, this sum would not repeat exactly.
             sums.index_add_(0, torch.from_numpy(words[rows]), block.cpu())
         sums /= torch.from_numpy(self.word_sizes).clamp(min=1)[:, None]
-        return Table.of(sums.to(self.table.device))
-
-    def with_table(self, table: Table) -> "Feed":
-        return replace(self, table=table)
+        return LazyRows.of(sums.to(self.rows.device))
 
     def corrupt(self, x: Tensor, words: Tensor, generator: torch.Generator) -> Tensor:
         if self._centroid_shares is None or not self.mask:
@@ -92,38 +95,42 @@ class Feed:
         if not self.centroids or sizes.max() == 1:
             return None
         shares = np.where(sizes > 1, sizes / (2 * np.maximum(sizes - 1, 1)), 0)
-        return self.table.on_device(shares.astype(np.float32))[:, None]
+        return self.rows.on_device(shares.astype(np.float32))[:, None]
 
 
-def masked(x: Tensor, share: float, generator: torch.Generator) -> Tensor:
+def word_numbers(views: Views, labels: np.ndarray) -> np.ndarray:
+    """A number for each row's word. Without words, rows with one label and one text share one."""
+    if views.words is not None:
+        return pd.factorize(views.words)[0]
+    texts = views[views.names[0]].index if len(views.names) > 1 else np.full(len(views), -1)
+    keys = (labels + 1) * (len(views) + 1) + texts + 1
+    is_anonymous = (labels == UNLABELLED) & (texts < 0)
+    return pd.factorize(np.where(is_anonymous, -1 - np.arange(len(views)), keys))[0]
+
+
+def masked(x: Tensor, share: float, generator: torch.Generator | None) -> Tensor:
     """``x`` with each value set to 0 with probability ``share``."""
     if not share:
         return x
     return x * torch.rand(x.shape, generator=generator, dtype=x.dtype, device=x.device).ge_(share)
 
 
-# Neighbours come from a sample of this many words, so that time grows linearly beyond it.
-_MAX_CANDIDATES = 10_000
-# In a small vocabulary, more neighbours than this share would be words of any kind.
-_MAX_SHARE = 0.1
-
-
 def with_neighbours(
-    feeds: dict[str, Feed], n_neighbours: int, weight: float, rng: np.random.Generator
-) -> dict[str, Feed]:
-    """The feeds, with targets that lean towards the neighbours' by the share ``weight``."""
+    views: dict[str, TrainingView], n_neighbours: int, weight: float, rng: np.random.Generator
+) -> dict[str, TrainingView]:
+    """The views, with targets that lean towards the neighbours' by the share ``weight``."""
     leaning = {}
-    for name, feed in feeds.items():
-        others = [other for key, other in feeds.items() if key != name]
-        table = _neighbour_means(feed, others, n_neighbours, rng)
-        leaning[name] = replace(feed, neighbours=table, neighbour_weight=weight)
+    for name, view in views.items():
+        others = [other for key, other in views.items() if key != name]
+        table = _neighbour_means(view, others, n_neighbours, rng)
+        leaning[name] = replace(view, neighbours=table, neighbour_weight=weight)
     return leaning
 
 
 def _neighbour_means(
-    feed: Feed, others: list[Feed], k: int, rng: np.random.Generator
-) -> Table | None:
-    has_view = feed.word_sizes > 0
+    view: TrainingView, others: list[TrainingView], k: int, rng: np.random.Generator
+) -> LazyRows | None:
+    has_view = view.word_sizes > 0
     has_other = np.logical_or.reduce([other.word_sizes > 0 for other in others])
     k = min(k, len(has_view), int(_MAX_SHARE * _MAX_CANDIDATES))
     neighbours = np.zeros((len(has_view), k), dtype=int)
@@ -131,7 +138,7 @@ def _neighbour_means(
     # A word that has no other view falls back on its neighbours in this one.
     for keys, seekers, candidates in (
         (_directions(others), has_view & has_other, has_view & has_other),
-        (_directions([feed]), has_view & ~has_other, has_view),
+        (_directions([view]), has_view & ~has_other, has_view),
     ):
         words, cosines = _search(keys, np.flatnonzero(seekers), np.flatnonzero(candidates), k, rng)
         neighbours[seekers, : words.shape[1]] = words
@@ -140,17 +147,17 @@ def _neighbour_means(
         return None
     weights /= weights.sum(axis=1, keepdims=True).clip(min=1e-12)
     used, positions = np.unique(neighbours, return_inverse=True)
-    values = _directions([feed]).take(used).whole()
-    rows, shares = feed.table.on_device(positions), feed.table.on_device(weights)
+    values = _directions([view]).take(used).whole()
+    rows, shares = view.rows.on_device(positions), view.rows.on_device(weights)
 
     def read(words: Tensor) -> Tensor:
         return embedding_bag(rows[words], values, mode="sum", per_sample_weights=shares[words])
 
-    return Table(read, len(has_view), feed.table.width, feed.table.device).cached()
+    return LazyRows(read, len(has_view), view.rows.width, view.rows.device).cached()
 
 
 def _search(
-    keys: Table, seekers: np.ndarray, candidates: np.ndarray, k: int, rng: np.random.Generator
+    keys: LazyRows, seekers: np.ndarray, candidates: np.ndarray, k: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each seeker's nearest candidates other than itself, and their cosines."""
     k = min(k, int(_MAX_SHARE * len(candidates)))
@@ -167,13 +174,13 @@ def _search(
     return np.take_along_axis(words, others_first, 1), np.take_along_axis(cosines, others_first, 1)
 
 
-def _directions(feeds: list[Feed]) -> Table:
+def _directions(views: list[TrainingView]) -> LazyRows:
     """Each word's mean in each view at unit length, side by side; zeros where it lacks a view."""
-    has_view = [feed.table.on_device(feed.word_sizes > 0)[:, None] for feed in feeds]
+    has_view = [view.rows.on_device(view.word_sizes > 0)[:, None] for view in views]
 
     def read(words: Tensor) -> Tensor:
-        means = [normalize(feed.word_means.read(words)) for feed in feeds]
+        means = [normalize(view.word_means.read(words)) for view in views]
         return torch.hstack([mean * has[words] for mean, has in zip(means, has_view, strict=True)])
 
-    width = sum(feed.table.width for feed in feeds)
-    return Table(read, len(has_view[0]), width, has_view[0].device)
+    width = sum(view.rows.width for view in views)
+    return LazyRows(read, len(has_view[0]), width, has_view[0].device)

@@ -1,12 +1,13 @@
 """The autoencoders for one view."""
 
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
 
-from skground.autoencoders._base import BaseAutoencoder
+from skground.autoencoders._base import BaseAutoencoder, check_epochs, layer_widths
 from skground.autoencoders._heads import LabelledAutoencoder
-from skground.autoencoders._settings import Settings, check_epochs, layer_widths
+from skground.checks import check_count
 from skground.utils._labels import UNLABELLED
 from skground.views import View, Views, as_view, index_words
 
@@ -14,7 +15,7 @@ from skground.views import View, Views, as_view, index_words
 class _OneView(BaseAutoencoder):
     def inverse_transform(self, X: Any) -> Any:
         """Decode codes, in the input's units."""
-        return self._decode(next(iter(getattr(self, "view_widths_", "X"))), X)
+        return self._inverse_transform(X)[0]
 
     def _split_matrix(self, X: Any, *, reset: bool) -> Views:
         view: View = as_view("X", self._validate_matrix(X, reset=reset), merge_repeats=reset)
@@ -35,7 +36,7 @@ class _OneView(BaseAutoencoder):
 
 
 class DenoisingAE(_OneView):
-    """One tanh layer with tied weights, trained to restore masked inputs (Vincent et al. 2010).
+    """One tanh layer with tied weights, trained to restore masked inputs.
 
     Parameters
     ----------
@@ -52,7 +53,23 @@ patience, callbacks, device, precision, verbose, random_state
     ----------
     history_, network_ : dict
         See :class:`BimodalSAE`.
+
+    References
+    ----------
+    Vincent, Larochelle, Lajoie, Bengio and Manzagol (2010). Stacked denoising autoencoders. JMLR.
+
+    Examples
+    --------
+    >>> from skground.datasets import load_pictograms
+    >>> data = load_pictograms()
+    >>> model = DenoisingAE(20, epochs=1, random_state=0).fit(data.text)
+    >>> model.inverse_transform(model.transform(data.text)).shape == data.text.shape
+    True
     """
+
+    # One layer needs no more than its pretraining.
+    centroids, reconstruction_weight, label_weight, finetune_epochs = False, 1.0, 0.0, 0
+    pretrain_epochs = property(attrgetter("epochs"))
 
     def __init__(
         self,
@@ -100,14 +117,15 @@ patience, callbacks, device, precision, verbose, random_state
 
     def score(self, X: Any, y: Any = None) -> float:
         """Minus the mean squared distance between a scaled row and its reconstruction."""
-        views = self.check_views(X)
-        return -self._coder().reconstruction_error(views)
+        return -self._reconstruction_error(self.check_views(X))
 
-    def _settings(self, names: list[str]) -> Settings:
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_count("n_components", self.n_components)
         check_epochs("epochs", self.epochs, minimum=1)
-        return self._shared_settings(
-            layers={names[0]: ()}, centroids=False, pretrain_epochs=self.epochs, finetune_epochs=0
-        )
+
+    def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
+        return {names[0]: (int(self.n_components),)}
 
 
 class StackedAE(_OneView, LabelledAutoencoder):
@@ -131,6 +149,20 @@ device, precision, verbose, random_state
     ----------
     classes_, history_, network_
         See :class:`BimodalSAE`.
+
+    References
+    ----------
+    Vincent, Larochelle, Lajoie, Bengio and Manzagol (2010). Stacked denoising autoencoders. JMLR.
+
+    Silberer and Lapata (2014). Learning grounded meaning representations with autoencoders. ACL.
+
+    Examples
+    --------
+    >>> from skground.datasets import load_pictograms
+    >>> data = load_pictograms()
+    >>> model = StackedAE((40, 20), pretrain_epochs=1, finetune_epochs=1, random_state=0)
+    >>> list(model.fit(data.visual, data.words).history_)
+    ['layer 1', 'layer 2', 'fine-tuning']
     """
 
     def __init__(
@@ -185,8 +217,7 @@ device, precision, verbose, random_state
         """Each row's top code."""
         return self._encode(X)
 
-    def _settings(self, names: list[str]) -> Settings:
-        widths = layer_widths("layers", self.layers)
-        if not widths:
+    def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
+        if not (widths := layer_widths("layers", self.layers)):
             raise ValueError("layers must hold at least one width.")
-        return self._shared_settings(layers={names[0]: widths[:-1]}, n_components=widths[-1])
+        return {names[0]: widths}

@@ -5,18 +5,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
-from skground.autoencoders._batches import Batches, ViewBatch
-from skground.autoencoders._lazy_rows import Table
-from skground.autoencoders._modules import Branch, Layer, Network, Objective
-from skground.autoencoders._targets import Feed
+from skground.autoencoders._batches import Batch, Batches, TrainingSet, ViewBatch
+from skground.autoencoders._lazy_rows import LazyRows
+from skground.autoencoders._modules import Autoencoder, JointLayer, Loss, random_joint_parts
+from skground.autoencoders._targets import TrainingView
 
 
 def make_batches(tables, indexes, batch_size, seed=0, shuffle=True):
     """Batches in which a row's label is its number."""
-    rows = np.arange(len(indexes["text"]))
-    feeds = {name: Feed(Table.of(tables[name]), index, rows) for name, index in indexes.items()}
-    noise = torch.Generator() if shuffle else None
-    return Batches(feeds, rows, rows, batch_size, np.random.default_rng(seed), noise)
+    rows, rng = np.arange(len(indexes["text"])), np.random.default_rng(seed)
+    views = {n: TrainingView(LazyRows.of(tables[n]), index, rows) for n, index in indexes.items()}
+    data = TrainingSet(views, rows, rows, rows < 0, rng, torch.Generator(), embed=None)
+    return Batches(data, batch_size, shuffle)
 
 
 @given(
@@ -41,7 +41,7 @@ def test_an_epoch_gives_each_row_its_own_views_once(
 
     assert sorted(torch.cat([batch.labels for batch in epoch]).tolist()) == list(range(n_rows))
     sizes = [len(batch.labels) for batch in epoch]
-    assert len(sizes) == batches.n_batches == np.ceil(n_rows / batch_size)
+    assert len(sizes) == len(batches) == np.ceil(n_rows / batch_size)
     assert max(sizes) <= min(batch_size, min(sizes) + 1)
     for batch in epoch:
         for name, view in batch.views.items():
@@ -65,17 +65,16 @@ def test_decoding_one_row_for_each_text_is_unbiased(sizes, batch_size):
         name: torch.tensor(rng.uniform(-1, 1, (n, 4)), dtype=torch.float32)
         for name, n in (("text", 3), ("visual", n_rows))
     }
-    text, visual = (Layer.random(4, 3, rng, "cpu") for _ in range(2))
-    branches = {"text": Branch([], text), "visual": Branch([], visual._replace(bias=text.bias))}
-    objective = Objective(Network(branches), torch.Generator(), {})
+    layer = JointLayer(random_joint_parts({"text": 4, "visual": 4}, 3, rng), gain=1)
+    network = Autoencoder({}, layer).requires_grad_()
 
     def loss_and_gradient(batches):
-        loss = sum(objective(views, labels) * len(labels) for views, labels in batches) / n_rows
-        gradients = torch.autograd.grad(loss, list(objective.parameters()))
+        loss = sum(Loss()(network, network(b.views), b) * len(b) for b in batches) / n_rows
+        gradients = torch.autograd.grad(loss, list(network.parameters()))
         return torch.cat([loss.detach()[None], *map(torch.ravel, gradients)]).numpy()
 
     every_row = {name: ViewBatch(*[tables[name][index]] * 2) for name, index in indexes.items()}
-    exact = loss_and_gradient([(every_row, torch.zeros(n_rows))])
+    exact = loss_and_gradient([Batch(every_row, torch.zeros(n_rows))])
     batches = make_batches(tables, indexes, batch_size)
     draws = np.array([loss_and_gradient(batches) for _ in range(400)])
     assert draws[:, 0].std() > 0.01
@@ -91,7 +90,7 @@ def test_the_centroid_target_counts_a_repeated_picture_once(words, repeats):
     words = np.array(words)
     x = torch.rand(len(words), 3, generator=torch.Generator().manual_seed(0))
     index = np.append(np.arange(len(words)), [0] * repeats)
-    feed = Feed(Table.of(x), index, words[index], centroids=True)
-    for row, target in enumerate(feed.target(x, torch.tensor(words))):
+    view = TrainingView(LazyRows.of(x), index, words[index], centroids=True)
+    for row, target in enumerate(view.target(x, torch.tensor(words))):
         others = x[(words == words[row]) & (np.arange(len(words)) != row)]
         assert_allclose(target, (x[row] + others.mean(0)) / 2 if len(others) else x[row], atol=1e-6)

@@ -1,5 +1,7 @@
 """The model against its equations, written out again here in float64."""
 
+from copy import deepcopy
+
 import numpy as np
 import pytest
 import torch
@@ -8,8 +10,8 @@ from scipy.special import softmax
 from torch.nn import functional as F
 
 from skground import BimodalSAE, DenoisingAE, StackedAE, Views
-from skground.autoencoders._batches import ViewBatch
-from skground.autoencoders._modules import Branch, Layer, Network, Objective
+from skground.autoencoders._batches import Batch, ViewBatch
+from skground.autoencoders._modules import Autoencoder, Loss, TiedLayer, ViewStack
 
 
 def uniform(*shape, seed=0):
@@ -39,12 +41,18 @@ def in_order_of(rows, view):
     return np.linalg.norm(rows[:, None] - view.inputs.numpy(), axis=2).argmin(axis=1)
 
 
+def loss_of(layer, inputs, targets, labels=None, loss=None):
+    network = Autoencoder({"X": ViewStack([layer])})
+    views = {"X": ViewBatch(torch.tensor(inputs), torch.tensor(targets))}
+    batch = Batch(views, torch.tensor(labels or [0] * len(inputs)))
+    return (loss or Loss())(network, network(views), batch)
+
+
 def test_a_layers_loss_and_tied_gradient():
     x, W, b, c = uniform(6, 5), uniform(3, 5, seed=1), uniform(3, seed=2), uniform(5, seed=3)
     noisy = x * (uniform(6, 5, seed=4) > -0.5)
-    layer = Layer(*map(torch.tensor, (W, b, c)))
-    objective = Objective(Network({"X": Branch([], layer)}), torch.Generator(), {})
-    loss = objective({"X": ViewBatch(torch.tensor(noisy), torch.tensor(x))}, torch.zeros(6))
+    layer = TiedLayer(W, b, c).requires_grad_()
+    loss = loss_of(layer, noisy, x)
     loss.backward()
 
     h = np.tanh(noisy @ W.T + b)
@@ -54,15 +62,14 @@ def test_a_layers_loss_and_tied_gradient():
     down = (restored - x) / 6
     up = down @ W.T * (1 - h**2)
     expected = [h.T @ down + up.T @ noisy, up.sum(axis=0), down.sum(axis=0)]
-    for parameter, gradient in zip(objective.parameters(), expected, strict=True):
+    for parameter, gradient in zip(layer.parameters(), expected, strict=True):
         assert_allclose(parameter.grad, gradient, atol=1e-6)
 
 
 def test_the_loss_is_exact_where_tanh_saturates():
-    layer = Layer(torch.zeros(1, 2), torch.zeros(1), torch.tensor([300.0, -300.0]))
-    objective = Objective(Network({"X": Branch([], layer)}), torch.Generator(), {})
-    x = torch.ones(1, 2)
-    assert objective({"X": ViewBatch(x, x)}, torch.zeros(1)).item() == pytest.approx(600)
+    layer = TiedLayer(*map(np.float32, ([[0, 0]], [0], [300, -300])))
+    x = np.ones((1, 2), np.float32)
+    assert loss_of(layer, x, x).item() == pytest.approx(600)
 
 
 class Reference:
@@ -129,7 +136,7 @@ def test_fine_tuning_is_adam_on_the_papers_loss(deep, hook, shape):
     states = {}
 
     def remember(net, **_):
-        states[net.stage] = net.module_.network.convert(torch.clone).to_state()
+        states[net.stage] = deepcopy(net.module_.to_state())
 
     model = deep(**shape, scale=False, text_mask=0, centroids=False, finetune_epochs=6)
     model.set_params(
@@ -193,8 +200,9 @@ def test_the_joint_layer_masks_each_view_by_its_own_share(shallow, hook):
 
     def count(net, **_):
         # Without a decoder, a weight has no gradient just where its input was masked.
-        for name, branch in net.module_.network.branches.items():
-            shares[name] = (branch.top.weight.grad == 0).all(dim=0).float().mean()
+        for name in ("text", "visual"):
+            weight = net.module_.get_parameter(f"joint_layer.{name}_weight")
+            shares[name] = (weight.grad == 0).all(dim=0).float().mean()
 
     model = shallow(text_mask=0.6, visual_mask=0.2, batch_size=1, reconstruction_weight=0)
     model.set_params(label_weight=1, callbacks=[hook(on_grad_computed=count)])
@@ -252,13 +260,10 @@ def test_a_target_leans_towards_the_neighbours_in_the_other_view(shallow, hook):
 
 def test_many_classes_compete_within_the_batch():
     x, W, U = uniform(5, 4), uniform(3, 4, seed=1), uniform(3000, 3, seed=2)
-    network = Network({"X": Branch([], Layer(torch.tensor(W), torch.zeros(3), torch.zeros(4)))})
-    objective = Objective(
-        network, torch.Generator(), {}, reconstruction_weight=0, label_weight=1, n_classes=3000
-    )
-    objective.softmax_weight.data[:] = torch.tensor(U)
+    criterion = Loss(reconstruction_weight=0, label_weight=1, softmax_shape=U.shape)
+    criterion.class_vectors.data[:] = torch.tensor(U)
     labels = [7, 2999, -1, 7, 12]
-    loss = objective({"X": ViewBatch(torch.tensor(x), torch.tensor(x))}, torch.tensor(labels))
+    loss = loss_of(TiedLayer(W, 0 * W[:, 0], 0 * W[0]), x, x, labels, criterion)
     expected = 0
     for h, label in zip(np.tanh(x @ W.T), labels, strict=True):
         if label != -1:

@@ -66,8 +66,18 @@ def test_a_seed_repeats_a_fit_exactly(each, data):
     assert not np.allclose(codes(1), codes(2))
 
 
-@pytest.mark.parametrize("seed", [0, None])
-def test_global_generators_are_left_alone(each, data, seed):
+def test_without_a_seed_numpys_global_one_repeats_a_fit(each):
+    model, views = each
+
+    def codes(seed):
+        np.random.seed(seed)
+        return model.set_params(random_state=None).fit_transform(*views)
+
+    assert_array_equal(codes(1), codes(1))
+    assert not np.allclose(codes(1), codes(2))
+
+
+def test_a_seed_leaves_the_global_generators_alone(each, data):
     def states():
         return (
             random.getstate(),
@@ -77,16 +87,17 @@ def test_global_generators_are_left_alone(each, data, seed):
 
     model, views = each
     before = states()
-    model.set_params(random_state=seed, early_stopping=True).fit_transform(*views, data.words)
+    model.set_params(early_stopping=True).fit_transform(*views, data.words)
     assert states() == before
 
 
-def test_global_settings_do_not_change_a_fit(each, data):
+@pytest.mark.parametrize("no_gradients", [torch.no_grad, torch.inference_mode])
+def test_global_settings_do_not_change_a_fit(each, data, no_gradients):
     model, views = each
     expected = model.fit_transform(*views, data.words)
     torch.set_default_dtype(torch.float64)
     try:
-        with torch.no_grad(), config_context(enable_metadata_routing=True):
+        with no_gradients(), config_context(enable_metadata_routing=True):
             assert_array_equal(model.fit_transform(*views, data.words), expected)
     finally:
         torch.set_default_dtype(torch.float32)

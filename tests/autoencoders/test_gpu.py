@@ -1,10 +1,12 @@
 import pickle
+from copy import deepcopy
 
 import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose, assert_array_equal
-from torch.profiler import profile
+
+from skground.autoencoders._batches import Batch, ViewBatch
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 
@@ -20,30 +22,27 @@ def full(deep, data):
     )
 
 
-def test_no_step_reads_a_value_back(full, hook):
-    """The operations that would make a GPU wait, looked for on the CPU."""
+def test_the_passes_of_a_step_read_no_value(full, hook):
+    """Reading a value makes a GPU wait. Tensors on the meta device have none to read."""
     model, arguments = full
-    operations = set()
+    gradients = []
 
-    def trace(net, X, **_):
-        batches = iter(X)
-        next(batches)
-        with profile() as profiler:
-            for batch in batches:
-                net.module_(*batch).backward()
-        operations.update(event.name for event in profiler.events() if not _is_in_kernel(event))
+    def on_meta(value):
+        return None if value is None else value.to("meta")
 
-    model.set_params(callbacks=[hook(on_train_begin=trace)]).fit(*arguments)
-    assert "aten::addmm" in operations
-    assert not operations & {"aten::item", "aten::nonzero", "aten::masked_select", "aten::_unique2"}
+    def step(net, batch, **_):
+        network, loss = deepcopy((net.module_, net.criterion_))
+        views = {name: ViewBatch(*map(on_meta, view)) for name, view in batch.views.items()}
+        network.to("meta").requires_grad_().zero_grad()
+        loss.to("meta")(network, network(views), Batch(views, on_meta(batch.labels))).backward()
+        gradients.extend(parameter.grad for parameter in network.parameters())
 
-
-def _is_in_kernel(event):
-    return event.cpu_parent is not None and event.cpu_parent.name.startswith("aten::")
+    model.set_params(callbacks=[hook(on_batch_begin=step)]).fit(*arguments)
+    assert {gradient.device.type for gradient in gradients} == {"meta"}
 
 
 @needs_gpu
-def test_batches_stay_on_the_gpu_and_no_step_waits_for_it(full, hook):
+def test_batches_stay_on_the_gpu_and_a_steps_passes_do_not_wait_for_it(full, hook):
     model, arguments = full
     devices = set()
 
@@ -56,7 +55,9 @@ def test_batches_stay_on_the_gpu_and_no_step_waits_for_it(full, hook):
         torch.cuda.set_sync_debug_mode("default")
 
     try:
-        model.set_params(device="cuda", callbacks=[hook(on_batch_begin=begin, on_batch_end=end)])
+        model.set_params(
+            device="cuda", callbacks=[hook(on_batch_begin=begin, on_grad_computed=end)]
+        )
         model.fit(*arguments)
     finally:
         end(None)

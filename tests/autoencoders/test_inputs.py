@@ -171,17 +171,16 @@ def test_degenerate_data_gives_finite_codes(each, data, case, early_stopping):
         assert set(model.predict(*views)) <= set(y)
 
 
-def test_neighbours_come_from_a_sample_in_a_large_vocabulary(shallow, data, monkeypatch):
-    searched, search = [], _targets.nearest_neighbours
-
-    def spy(queries, table, k):
-        searched.append((len(queries), len(table)))
-        return search(queries, table, k)
-
+def test_neighbours_come_from_a_sample_in_a_large_vocabulary(shallow, hook, monkeypatch):
     monkeypatch.setattr(_targets, "_MAX_CANDIDATES", 20)
-    monkeypatch.setattr(_targets, "nearest_neighbours", spy)
-    assert np.isfinite(shallow(n_neighbours=10**12).fit_transform(data.T, data.V)).all()
-    assert searched == [(40, 20)] * 2
+    batches, visual = [], np.random.default_rng(0).uniform(size=(100, 4))
+    model = shallow(scale=False, n_neighbours=10**12, neighbour_weight=1)
+    model.set_params(callbacks=[hook(on_batch_begin=lambda net, batch, **_: batches.append(batch))])
+    model.fit(np.eye(100), visual)
+    # Each word's text is a column of its own, so a target shows which words it leans on.
+    leans_on = batches[0].views["text"].targets > 0
+    assert set(leans_on.sum(dim=1).tolist()) == {2}
+    assert 10 < leans_on.any(dim=0).sum() <= 20
 
 
 @pytest.mark.parametrize("kind", [DenoisingAE, StackedAE])

@@ -2,6 +2,7 @@
 
 import json
 import pickle
+from copy import deepcopy
 from itertools import combinations
 
 import numpy as np
@@ -15,12 +16,13 @@ from skorch.callbacks import (
     Checkpoint,
     EarlyStopping,
     EpochScoring,
+    Freezer,
     GradientNormClipping,
     LRScheduler,
     ProgressBar,
 )
 
-from skground import StackedAE, word_vectors
+from skground import GridSearchCV, Pipeline, StackedAE, Views, word_vectors
 from skground.autoencoders import TrackSimilarity
 from skground.evaluation import similarity
 
@@ -75,7 +77,7 @@ def test_early_stopping_holds_out_rows_and_goes_back_to_the_best_weights(shallow
     weights, sizes = [], set()
 
     def remember(net, dataset_train, dataset_valid, **_):
-        weights.append(net.module_.network.branches["text"].top.weight.detach().clone())
+        weights.append(net.module_.joint_layer.text_weight.detach().clone())
         sizes.add((len(dataset_train), len(dataset_valid)))
 
     model = shallow(early_stopping=True, validation_fraction=0.25, patience=3, finetune_epochs=200)
@@ -113,6 +115,77 @@ def test_the_rate_falls_linearly_unless_a_scheduler_sets_it(deep, data, hook, ca
     assert_allclose(seen[-6:], np.array(rates) / 1000)
 
 
+def test_a_search_tunes_a_callbacks_parameter(shallow, data):
+    scheduler = LRScheduler("StepLR", step_size=1, gamma=0.5)
+    model = shallow(learning_rate=0.008, callbacks=[("lr", scheduler)])
+    search = GridSearchCV(
+        Pipeline([("fusion", model)]),
+        {"fusion__callbacks__lr__step_size": [1, 2, 3]},
+        scoring=lambda pipe, X, y=None: column(pipe["fusion"], "event_lr")[-1],
+        cv=2,
+    )
+    assert_allclose(
+        search.fit(data.T, data.V).cv_results_["mean_test_score"], [0.002, 0.004, 0.008]
+    )
+    assert search.best_estimator_.get_params()["fusion__callbacks__lr__step_size"] == 3
+
+
+def test_callbacks_are_set_by_name_or_by_class(shallow):
+    clipping = GradientNormClipping(1)
+    model = shallow(callbacks=[clipping, ("stop", EarlyStopping)])
+    model.set_params(callbacks__GradientNormClipping__gradient_clip_value=2)
+    model.set_params(callbacks__stop__patience=9)
+    params = clone(model).get_params()
+    assert params["callbacks__GradientNormClipping__gradient_clip_value"] == 2
+    assert params["callbacks__stop__patience"] == 9
+    assert model.set_params(callbacks__stop=clipping).callbacks[1] == ("stop", clipping)
+    assert clipping.gradient_clip_value == 1
+    with pytest.raises(ValueError, match=r"named 'lr', but the names are \['Grad.*', 'stop'\]"):
+        model.set_params(callbacks__lr__gamma=1)
+    with pytest.raises(ValueError, match="colour"):
+        model.set_params(callbacks__stop__colour=1)
+
+
+@pytest.mark.parametrize(
+    ("freezer", "stages"),
+    [
+        (Freezer("text_stack.layer2.*"), []),
+        (Freezer("text_stack.layer2.*", at=lambda net: net.stage == "fine-tuning"), STAGES[1:2]),
+        (Freezer("text_stack.layer2.*", at=lambda net: net.stage != "fine-tuning"), STAGES[-1:]),
+    ],
+)
+def test_a_freezer_freezes_a_layer_by_its_name(deep, data, hook, freezer, stages):
+    before, changed = {}, {}
+
+    def compare(net, **_):
+        for name, values in net.module_.state_dict().items():
+            if not torch.equal(values, before[name]):
+                changed.setdefault(name, []).append(net.stage)
+
+    watch = hook(
+        on_train_begin=lambda net, **_: before.update(deepcopy(net.module_.state_dict())),
+        on_train_end=compare,
+    )
+    deep(callbacks=[freezer, watch]).fit(data.T, data.V, data.groups)
+    assert changed.get("text_stack.layer2.weight", []) == stages
+    assert changed["text_stack.layer1.weight"] == ["text layer 1", "fine-tuning"]
+    assert changed["joint_layer.visual_weight"] == ["joint layer", "fine-tuning"]
+
+
+def test_a_view_may_have_a_name_that_pytorch_refuses(deep, data):
+    views = Views(**{"text": data.T, "items": data.V, "v1.5": data.V[::-1]})
+    assert np.isfinite(deep().fit_transform(views)).all()
+
+
+def test_held_out_rows_leave_the_next_stage_its_masks(deep, data, hook):
+    modes = set()
+    spy = hook(
+        on_grad_computed=lambda net, **_: modes.update(m.training for m in net.module_.modules())
+    )
+    deep(early_stopping=True, callbacks=[spy]).fit(data.T, data.V)
+    assert modes == {True}
+
+
 def test_gradient_clipping(shallow, data, hook):
     norms = []
 
@@ -139,7 +212,9 @@ def test_checkpoints_save_each_stage_and_can_bring_back_the_best(deep, data, tmp
     model = deep(callbacks=[checkpoint]).fit(data.T, data.V, data.groups)
     assert all((tmp_path / f"{stage}.pt").exists() for stage in STAGES)
     saved = torch.load(tmp_path / "fine-tuning.pt")
-    assert_array_equal(model.network_["text"]["layers"][0]["weight"], saved["tensors.0"])
+    assert_array_equal(
+        model.network_["text"]["layers"][0]["weight"], saved["text_stack.layer1.weight"]
+    )
 
 
 def test_epoch_scoring_takes_a_function(shallow, data):
