@@ -1,6 +1,6 @@
 """The fit that all three autoencoders share: scale, pretrain each layer, then fine-tune."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
@@ -38,10 +38,43 @@ _AUTO_STEPS = 200
 _MIN_WEIGHTS_FOR_BFLOAT16 = 50_000
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class BaseAutoencoder(FittedAutoencoder):
-    """A subclass declares and checks its parameters, and says which layers each view has."""
+    """The fields are the parameters that all share; ``BimodalSAE`` describes them.
 
-    callbacks: list[Any] | None
+    A subclass adds its own, and says which layers each view has.
+    """
+
+    mask: float = 0.1
+    weight_penalty: float = 0.0
+    batch_size: int = 128
+    learning_rate: float = 1e-3
+    scale: bool = True
+    early_stopping: bool = False
+    validation_fraction: float = 0.1
+    patience: int = 5
+    callbacks: list[Any] | None = None
+    device: str = "cpu"
+    precision: str = "auto"
+    verbose: int = 0
+    random_state: Any = None
+
+    def _check_params(self) -> None:
+        check_number("mask", self.mask, high=1)
+        if self.mask == 1:
+            raise ValueError("mask must be below 1: a layer would see nothing.")
+        check_number("weight_penalty", self.weight_penalty)
+        check_count("batch_size", self.batch_size)
+        check_number("learning_rate", self.learning_rate, strict=True)
+        check_choice("scale", self.scale, (True, False))
+        check_choice("early_stopping", self.early_stopping, (True, False))
+        check_number("validation_fraction", self.validation_fraction, high=1, strict=True)
+        check_count("patience", self.patience)
+        hooks.check_callbacks(self.callbacks, self.early_stopping)
+        usable_device(self.device)
+        check_choice("precision", self.precision, PRECISIONS)
+        if not isinstance(self.verbose, bool | np.bool_):
+            check_count("verbose", self.verbose, minimum=0)
 
     def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
         """For each view, the widths of its own layers."""
@@ -195,24 +228,6 @@ class BaseAutoencoder(FittedAutoencoder):
         self.network_ = network.to_state()
         rows = has_any(views, self.sources_) & words.notna()
         return pool_by_word(self._encode(views)[rows], words[rows])
-
-    def _check_params(self) -> None:
-        """Check the parameters that all autoencoders have."""
-        check_number("mask", self.mask, high=1)
-        if self.mask == 1:
-            raise ValueError("mask must be below 1: a layer would see nothing.")
-        check_number("weight_penalty", self.weight_penalty)
-        check_count("batch_size", self.batch_size)
-        check_number("learning_rate", self.learning_rate, strict=True)
-        check_choice("scale", self.scale, (True, False))
-        check_choice("early_stopping", self.early_stopping, (True, False))
-        check_number("validation_fraction", self.validation_fraction, high=1, strict=True)
-        check_count("patience", self.patience)
-        hooks.check_callbacks(self.callbacks, self.early_stopping)
-        usable_device(self.device)
-        check_choice("precision", self.precision, PRECISIONS)
-        if not isinstance(self.verbose, bool | np.bool_):
-            check_count("verbose", self.verbose, minimum=0)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parameters and, if ``deep``, each callback's as ``callbacks__<name>__<param>``."""

@@ -1,5 +1,6 @@
 """The stacked bimodal autoencoder."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from skground.views import Views, accepts_two_views
 _MAX_CALIBRATION_ROWS = 1024
 
 
+@dataclass(eq=False, repr=False)
 class BimodalSAE(BaseFusion, LabelledAutoencoder):
     """Fuse text and pictures in the joint layer of a stacked denoising autoencoder.
 
@@ -97,64 +99,19 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
     (50,)
     """
 
-    def __init__(
-        self,
-        n_components: int = 400,
-        *,
-        text_layers: tuple[int, ...] = (),
-        visual_layers: tuple[int, ...] = (),
-        gain: float = 18.0,
-        text_mask: float = 0.3,
-        visual_mask: float = 0.1,
-        mask: float = 0.1,
-        centroids: bool = True,
-        neighbour_weight: float = 0.75,
-        n_neighbours: int = 30,
-        reconstruction_weight: float = 1.0,
-        label_weight: float = 0.0,
-        weight_penalty: float = 0.0,
-        pretrain_epochs: int | str = 0,
-        finetune_epochs: int | str = "auto",
-        batch_size: int = 128,
-        learning_rate: float = 3e-3,
-        scale: bool = True,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        patience: int = 5,
-        callbacks: list[Any] | None = None,
-        device: str = "cpu",
-        precision: str = "auto",
-        verbose: int = 0,
-        random_state: Any = None,
-        view_sizes: tuple[int, ...] | None = None,
-    ) -> None:
-        self.n_components = n_components
-        self.text_layers = text_layers
-        self.visual_layers = visual_layers
-        self.gain = gain
-        self.text_mask = text_mask
-        self.visual_mask = visual_mask
-        self.mask = mask
-        self.centroids = centroids
-        self.neighbour_weight = neighbour_weight
-        self.n_neighbours = n_neighbours
-        self.reconstruction_weight = reconstruction_weight
-        self.label_weight = label_weight
-        self.weight_penalty = weight_penalty
-        self.pretrain_epochs = pretrain_epochs
-        self.finetune_epochs = finetune_epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.scale = scale
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.device = device
-        self.precision = precision
-        self.verbose = verbose
-        self.random_state = random_state
-        self.view_sizes = view_sizes
+    n_components: int = 400
+    _: KW_ONLY
+    text_layers: tuple[int, ...] = ()
+    visual_layers: tuple[int, ...] = ()
+    gain: float = 18.0
+    text_mask: float = 0.3
+    visual_mask: float = 0.1
+    centroids: bool = True
+    neighbour_weight: float = 0.75
+    n_neighbours: int = 30
+    pretrain_epochs: int | str = 0
+    learning_rate: float = 3e-3
+    view_sizes: tuple[int, ...] | None = None
 
     def _check_params(self) -> None:
         super()._check_params()

@@ -1,6 +1,7 @@
 """What is solved in closed form on the final codes: the classifier, and the map for ``infer``."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -19,8 +20,25 @@ from skground.views import Views, blocks
 _SHRINKAGE = 0.2
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
     """An autoencoder that is also a classifier, if it was fitted with labels."""
+
+    centroids: bool = False
+    reconstruction_weight: float = 1.0
+    label_weight: float = 0.0
+    pretrain_epochs: int | str = "auto"
+    finetune_epochs: int | str = "auto"
+
+    def _check_params(self) -> None:
+        super()._check_params()
+        check_choice("centroids", self.centroids, (True, False))
+        check_number("reconstruction_weight", self.reconstruction_weight)
+        check_number("label_weight", self.label_weight)
+        check_epochs("pretrain_epochs", self.pretrain_epochs)
+        check_epochs("finetune_epochs", self.finetune_epochs)
+        if self.pretrain_epochs == self.finetune_epochs == 0:
+            raise ValueError("pretrain_epochs and finetune_epochs are both 0: nothing would train.")
 
     def predict(self, X: Any) -> np.ndarray:
         """Each row's most likely label."""
@@ -62,16 +80,6 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
             codes, width = self._encode_blocks(views, sources), self._network().code_width
             self.softmax_.append(solve_softmax(codes, known, len(self.classes_), width))
 
-    def _check_params(self) -> None:
-        super()._check_params()
-        check_choice("centroids", self.centroids, (True, False))
-        check_number("reconstruction_weight", self.reconstruction_weight)
-        check_number("label_weight", self.label_weight)
-        check_epochs("pretrain_epochs", self.pretrain_epochs)
-        check_epochs("finetune_epochs", self.finetune_epochs)
-        if self.pretrain_epochs == self.finetune_epochs == 0:
-            raise ValueError("pretrain_epochs and finetune_epochs are both 0: nothing would train.")
-
     def _source_sets(self) -> list[list[str]]:
         """All views, and then each alone: a row with one view gets a softmax made for it."""
         alone = [[name] for name in self.sources_] if len(self.sources_) > 1 else []
@@ -100,7 +108,7 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.target_tags.required = False
+        tags.target_tags.required = False  # ClassifierMixin says otherwise.
         return tags
 
 

@@ -220,7 +220,7 @@ class Loss(nn.Module):
 
 def cross_entropy(z: Tensor, x: Tensor) -> Tensor:
     """Each row's ``Σ log(2 cosh z) - x·z``: that of ``(x + 1) / 2`` under the logits ``2z``."""
-    return F.binary_cross_entropy_with_logits(2 * z, (x + 1) / 2, reduction="none").sum(dim=1)
+    return -torch.addcmul(F.logsigmoid(2 * z), z, x - 1).sum(dim=1)
 
 
 def weight_decays(penalty: float) -> list[tuple[str, dict[str, float]]]:

@@ -1,5 +1,6 @@
 """Bring a view into [-1, 1], and reconstructions back."""
 
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from skground.scaling import ViewScaler
 from skground.views import View, dense
 
 
+@dataclass(eq=False, repr=False)
 class InputScaler(BaseEstimator):
     """The shared scaling, and then one factor for the whole view.
 
@@ -21,9 +23,8 @@ class InputScaler(BaseEstimator):
         rows keep their unit length, so that views weigh the same in a joint layer.
     """
 
-    def __init__(self, scale: bool = True, fill: bool = True) -> None:
-        self.scale = scale
-        self.fill = fill
+    scale: bool = True
+    fill: bool = True
 
     def fit(self, name: str, view: View) -> "InputScaler":
         self.scaler_ = ViewScaler(damp_counts=True).fit(view) if self.scale else None

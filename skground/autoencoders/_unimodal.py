@@ -1,5 +1,6 @@
 """The autoencoders for one view."""
 
+from dataclasses import KW_ONLY, dataclass
 from operator import attrgetter
 from typing import Any
 
@@ -35,6 +36,7 @@ class _OneView(BaseAutoencoder):
         return views
 
 
+@dataclass(eq=False, repr=False)
 class DenoisingAE(_OneView):
     """One tanh layer with tied weights, trained to restore masked inputs.
 
@@ -71,40 +73,10 @@ patience, callbacks, device, precision, verbose, random_state
     centroids, reconstruction_weight, label_weight, finetune_epochs = False, 1.0, 0.0, 0
     pretrain_epochs = property(attrgetter("epochs"))
 
-    def __init__(
-        self,
-        n_components: int = 100,
-        *,
-        mask: float = 0.1,
-        weight_penalty: float = 0.0,
-        epochs: int | str = "auto",
-        batch_size: int = 128,
-        learning_rate: float = 1e-2,
-        scale: bool = True,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        patience: int = 5,
-        callbacks: list[Any] | None = None,
-        device: str = "cpu",
-        precision: str = "auto",
-        verbose: int = 0,
-        random_state: Any = None,
-    ) -> None:
-        self.n_components = n_components
-        self.mask = mask
-        self.weight_penalty = weight_penalty
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.scale = scale
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.device = device
-        self.precision = precision
-        self.verbose = verbose
-        self.random_state = random_state
+    n_components: int = 100
+    _: KW_ONLY
+    epochs: int | str = "auto"
+    learning_rate: float = 1e-2
 
     def fit(self, X: Any, y: Any = None) -> "DenoisingAE":
         """Train on a matrix; ``y`` is not used."""
@@ -128,6 +100,7 @@ patience, callbacks, device, precision, verbose, random_state
         return {names[0]: (int(self.n_components),)}
 
 
+@dataclass(eq=False, repr=False)
 class StackedAE(_OneView, LabelledAutoencoder):
     """Denoising layers for one view, pretrained one after the other and then fine-tuned together.
 
@@ -165,48 +138,11 @@ device, precision, verbose, random_state
     ['layer 1', 'layer 2', 'fine-tuning']
     """
 
-    def __init__(
-        self,
-        layers: tuple[int, ...] = (256, 128),
-        *,
-        mask: float = 0.1,
-        centroids: bool = False,
-        reconstruction_weight: float = 0.8,
-        label_weight: float = 0.1,
-        weight_penalty: float = 1e-3,
-        pretrain_epochs: int | str = "auto",
-        finetune_epochs: int | str = "auto",
-        batch_size: int = 128,
-        learning_rate: float = 1e-3,
-        scale: bool = True,
-        early_stopping: bool = False,
-        validation_fraction: float = 0.1,
-        patience: int = 5,
-        callbacks: list[Any] | None = None,
-        device: str = "cpu",
-        precision: str = "auto",
-        verbose: int = 0,
-        random_state: Any = None,
-    ) -> None:
-        self.layers = layers
-        self.mask = mask
-        self.centroids = centroids
-        self.reconstruction_weight = reconstruction_weight
-        self.label_weight = label_weight
-        self.weight_penalty = weight_penalty
-        self.pretrain_epochs = pretrain_epochs
-        self.finetune_epochs = finetune_epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.scale = scale
-        self.early_stopping = early_stopping
-        self.validation_fraction = validation_fraction
-        self.patience = patience
-        self.callbacks = callbacks
-        self.device = device
-        self.precision = precision
-        self.verbose = verbose
-        self.random_state = random_state
+    layers: tuple[int, ...] = (256, 128)
+    _: KW_ONLY
+    reconstruction_weight: float = 0.8
+    label_weight: float = 0.1
+    weight_penalty: float = 1e-3
 
     def fit(self, X: Any, y: Any = None) -> "StackedAE":
         """Train on a matrix; ``y`` may be absent or partial."""

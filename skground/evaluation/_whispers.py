@@ -1,5 +1,6 @@
 """Chinese Whispers clustering."""
 
+from dataclasses import KW_ONLY, dataclass
 from itertools import pairwise, starmap
 from typing import Any, Self
 
@@ -13,6 +14,7 @@ from skground.checks import check_choice, check_count, check_number
 from skground.graph import nearest_neighbours, pairs_above
 
 
+@dataclass(eq=False, repr=False)
 class ChineseWhispers(ClusterMixin, BaseEstimator):
     """Cluster a graph by Chinese Whispers (Biemann 2006), which finds the number of clusters.
 
@@ -51,20 +53,12 @@ class ChineseWhispers(ClusterMixin, BaseEstimator):
     array([0, 0, 1, 1])
     """
 
-    def __init__(
-        self,
-        n_neighbors: int = 7,
-        *,
-        threshold: float | None = None,
-        affinity: str = "cosine",
-        max_iter: int = 100,
-        random_state: int | np.random.RandomState | None = None,
-    ) -> None:
-        self.n_neighbors = n_neighbors
-        self.threshold = threshold
-        self.affinity = affinity
-        self.max_iter = max_iter
-        self.random_state = random_state
+    n_neighbors: int = 7
+    _: KW_ONLY
+    threshold: float | None = None
+    affinity: str = "cosine"
+    max_iter: int = 100
+    random_state: int | np.random.RandomState | None = None
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Cluster the rows of ``X``, which may be sparse. ``y`` is ignored."""

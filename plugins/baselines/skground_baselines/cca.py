@@ -1,8 +1,11 @@
 """Canonical correlation analysis."""
 
+from dataclasses import KW_ONLY, dataclass
+
 from skground_baselines._canonical import CanonicalFusion
 
 
+@dataclass(eq=False, repr=False)
 class CCA(CanonicalFusion):
     """Project the views on the directions in which they correlate most (ridge CCA).
 
@@ -31,15 +34,8 @@ class CCA(CanonicalFusion):
         A scaled view's scores are ``rows @ projection - offset``; see ``transform_views``.
     """
 
-    def __init__(
-        self,
-        n_components: int = 100,
-        *,
-        alpha: float = 0.01,
-        combine: str = "concat",
-        view_sizes: tuple[int, ...] | None = None,
-    ) -> None:
-        self.n_components = n_components
-        self.alpha = alpha
-        self.combine = combine
-        self.view_sizes = view_sizes
+    n_components: int = 100
+    _: KW_ONLY
+    alpha: float = 0.01
+    combine: str = "concat"
+    view_sizes: tuple[int, ...] | None = None

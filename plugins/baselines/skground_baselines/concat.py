@@ -1,6 +1,7 @@
 """Scaled concatenation, the baseline to beat."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from skground.views import Views, dense
 from skground_baselines._weights import view_weights
 
 
+@dataclass(eq=False, repr=False)
 class Concat(BaseFusion):
     """Scale each view and put the views side by side.
 
@@ -28,11 +30,9 @@ class Concat(BaseFusion):
 
     _needs_two_views = False
 
-    def __init__(
-        self, weights: Sequence[float] | None = None, *, view_sizes: tuple[int, ...] | None = None
-    ) -> None:
-        self.weights = weights
-        self.view_sizes = view_sizes
+    weights: Sequence[float] | None = None
+    _: KW_ONLY
+    view_sizes: tuple[int, ...] | None = None
 
     def fit(self, X: Views, y: Any = None) -> "Concat":
         """Learn each view's scale."""

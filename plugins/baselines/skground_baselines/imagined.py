@@ -1,6 +1,7 @@
 """Text, beside the picture that it predicts."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from skground_baselines._spaces import linear_space, map_table, project
 from skground_baselines._weights import view_weights
 
 
+@dataclass(eq=False, repr=False)
 class Imagined(BaseFusion):
     """Regress the visual view on text, and put the prediction beside the text.
 
@@ -39,16 +41,10 @@ class Imagined(BaseFusion):
         For each predicted view, the map from the scaled text: ``rows @ coef + intercept``.
     """
 
-    def __init__(
-        self,
-        alpha: float = 0.001,
-        *,
-        weights: Sequence[float] | None = None,
-        view_sizes: tuple[int, ...] | None = None,
-    ) -> None:
-        self.alpha = alpha
-        self.weights = weights
-        self.view_sizes = view_sizes
+    alpha: float = 0.001
+    _: KW_ONLY
+    weights: Sequence[float] | None = None
+    view_sizes: tuple[int, ...] | None = None
 
     def fit(self, X: Views, y: Any = None) -> "Imagined":
         """Learn the map from text to the other views."""

@@ -1,5 +1,6 @@
 """Kernel canonical correlation analysis."""
 
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from skground_baselines._canonical import CanonicalFusion
 from skground_baselines._spaces import Space, map_table, rbf, rbf_space
 
 
+@dataclass(eq=False, repr=False)
 class KernelCCA(CanonicalFusion):
     """Canonical correlation in a kernel's feature space, with Nyström's method for many rows.
 
@@ -44,26 +46,15 @@ class KernelCCA(CanonicalFusion):
         With the RBF kernel, the scaled rows that each view's new rows are compared with.
     """
 
-    def __init__(
-        self,
-        n_components: int = 100,
-        *,
-        kernel: str = "rbf",
-        gamma: float = 0.25,
-        alpha: float = 0.005,
-        combine: str = "concat",
-        n_landmarks: int = 1000,
-        random_state: Any = 0,
-        view_sizes: tuple[int, ...] | None = None,
-    ) -> None:
-        self.n_components = n_components
-        self.kernel = kernel
-        self.gamma = gamma
-        self.alpha = alpha
-        self.combine = combine
-        self.n_landmarks = n_landmarks
-        self.random_state = random_state
-        self.view_sizes = view_sizes
+    n_components: int = 100
+    _: KW_ONLY
+    kernel: str = "rbf"
+    gamma: float = 0.25
+    alpha: float = 0.005
+    combine: str = "concat"
+    n_landmarks: int = 1000
+    random_state: Any = 0
+    view_sizes: tuple[int, ...] | None = None
 
     def _check_parameters(self) -> None:
         super()._check_parameters()

@@ -1,6 +1,7 @@
 """Truncated SVD of the scaled concatenation."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from skground_baselines._spaces import linear_space, project
 from skground_baselines._weights import view_weights
 
 
+@dataclass(eq=False, repr=False)
 class SVD(BaseFusion):
     """Project the scaled, concatenated views on their leading singular vectors.
 
@@ -40,16 +42,10 @@ class SVD(BaseFusion):
 
     _needs_two_views = False
 
-    def __init__(
-        self,
-        n_components: int = 150,
-        *,
-        weights: Sequence[float] | None = None,
-        view_sizes: tuple[int, ...] | None = None,
-    ) -> None:
-        self.n_components = n_components
-        self.weights = weights
-        self.view_sizes = view_sizes
+    n_components: int = 150
+    _: KW_ONLY
+    weights: Sequence[float] | None = None
+    view_sizes: tuple[int, ...] | None = None
 
     def fit(self, X: Views, y: Any = None) -> "SVD":
         """Learn each view's scale, and the singular vectors."""

@@ -1,5 +1,6 @@
 """WordNet gloss vectors: a word's meaning from the words that define it."""
 
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,7 @@ _CONCRETE = ("noun.animal", "noun.artifact", "noun.food", "noun.plant")
 _TOKENS = {"token_pattern": "[a-z]{2,}", "binary": True, "dtype": np.float32}
 
 
+@dataclass(eq=False, repr=False)
 class GlossVectors(BaseWordExtractor):
     """Describe English words by their WordNet glosses.
 
@@ -58,20 +60,12 @@ class GlossVectors(BaseWordExtractor):
     relatedness of concepts. EACL workshop Making Sense of Sense.
     """
 
-    def __init__(
-        self,
-        n_components: int | None = 300,
-        *,
-        senses: str = "concrete",
-        min_count: int = 5,
-        max_count: int = 1000,
-        wordnet_dir: Folder = None,
-    ) -> None:
-        self.n_components = n_components
-        self.senses = senses
-        self.min_count = min_count
-        self.max_count = max_count
-        self.wordnet_dir = wordnet_dir
+    n_components: int | None = 300
+    _: KW_ONLY
+    senses: str = "concrete"
+    min_count: int = 5
+    max_count: int = 1000
+    wordnet_dir: Folder = None
 
     def _fit(self, words: list[str]) -> None:
         check_choice("senses", self.senses, ("concrete", "all", "first"))

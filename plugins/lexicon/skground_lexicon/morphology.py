@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ _Found = list[tuple[Candidate, list[Direction]]]
 _EDGE_RANK = 30  # The paper's stricter limit for a pair to enter the graph.
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Morphology(HasVocabulary, BaseRefiner):
     """Learn affix rules from the vectors, and give vectors to rare and unseen words.
 
@@ -73,32 +75,17 @@ class Morphology(HasVocabulary, BaseRefiner):
     Soricut and Och (2015). Unsupervised morphology induction using word embeddings. NAACL.
     """
 
-    def __init__(
-        self,
-        *,
-        counts: Mapping[str, float] | pd.Series | None = None,
-        n_frequent: int = 30_000,
-        rare_weight: float = 0.5,
-        max_steps: int = 2,
-        max_affix: int = 6,
-        min_stem: int = 3,
-        min_pairs: int = 10,
-        min_hit_rate: float = 0.1,
-        max_rank: int = 100,
-        min_cosine: float = 0.5,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.counts = counts
-        self.n_frequent = n_frequent
-        self.rare_weight = rare_weight
-        self.max_steps = max_steps
-        self.max_affix = max_affix
-        self.min_stem = min_stem
-        self.min_pairs = min_pairs
-        self.min_hit_rate = min_hit_rate
-        self.max_rank = max_rank
-        self.min_cosine = min_cosine
-        self.verbose = verbose
+    counts: Mapping[str, float] | pd.Series | None = None
+    n_frequent: int = 30_000
+    rare_weight: float = 0.5
+    max_steps: int = 2
+    max_affix: int = 6
+    min_stem: int = 3
+    min_pairs: int = 10
+    min_hit_rate: float = 0.1
+    max_rank: int = 100
+    min_cosine: float = 0.5
+    verbose: bool | str = "auto"
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
         """Learn the rules and the graph from a table with one row a word. ``y`` is ignored."""

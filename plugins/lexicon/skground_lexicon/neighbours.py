@@ -1,5 +1,7 @@
 """Pull each word towards its own nearest neighbours."""
 
+from dataclasses import KW_ONLY, dataclass
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
@@ -9,6 +11,7 @@ from skground.graph import nearest_neighbours
 from skground_lexicon._smoothing import GraphRefiner, link_matrix
 
 
+@dataclass(eq=False, repr=False)
 class Neighbours(GraphRefiner):
     """Smooth word vectors over their own nearest-neighbour graph.
 
@@ -49,20 +52,12 @@ class Neighbours(GraphRefiner):
     array([0.8, 0.4], dtype=float32)
     """
 
-    def __init__(
-        self,
-        n_neighbours: int = 10,
-        *,
-        alpha: float = 1.0,
-        beta: float | None = None,
-        n_iter: int = 10,
-        normalize: bool = True,
-    ) -> None:
-        self.n_neighbours = n_neighbours
-        self.alpha = alpha
-        self.beta = beta
-        self.n_iter = n_iter
-        self.normalize = normalize
+    n_neighbours: int = 10
+    _: KW_ONLY
+    alpha: float = 1.0
+    beta: float | None = None
+    n_iter: int = 10
+    normalize: bool = True
 
     def _fit_links(self, own: np.ndarray) -> sparse.csr_array:
         check_count("n_neighbours", self.n_neighbours)

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Collection, Mapping
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ from skground_lexicon._wordnet import Folder, wordnet_lexicon
 Lexicon = Mapping[str, Collection[str]]
 
 
+@dataclass(eq=False, repr=False)
 class Retrofit(GraphRefiner):
     """Retrofit word vectors to a lexicon.
 
@@ -70,26 +72,15 @@ class Retrofit(GraphRefiner):
     [0.5, 0.5]
     """
 
-    def __init__(
-        self,
-        lexicon: Lexicon | str | os.PathLike[str] = "wordnet",
-        *,
-        alpha: float = 1.0,
-        beta: float | None = None,
-        n_iter: int = 10,
-        normalize: bool = True,
-        hypernyms: bool = False,
-        hyponyms: bool = False,
-        wordnet_dir: Folder = None,
-    ) -> None:
-        self.lexicon = lexicon
-        self.alpha = alpha
-        self.beta = beta
-        self.n_iter = n_iter
-        self.normalize = normalize
-        self.hypernyms = hypernyms
-        self.hyponyms = hyponyms
-        self.wordnet_dir = wordnet_dir
+    lexicon: Lexicon | str | os.PathLike[str] = "wordnet"
+    _: KW_ONLY
+    alpha: float = 1.0
+    beta: float | None = None
+    n_iter: int = 10
+    normalize: bool = True
+    hypernyms: bool = False
+    hyponyms: bool = False
+    wordnet_dir: Folder = None
 
     def _fit_links(self, own: np.ndarray) -> sparse.csr_array:
         words = unpack_words(self.packed_words_)

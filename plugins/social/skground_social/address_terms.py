@@ -1,6 +1,7 @@
 """Find how a speaker addresses a listener."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from skground_social._names import name_parts
 from skground_social._tokens import tokenize
 
 
+@dataclass(eq=False, repr=False)
 class AddressTerms(TransformerMixin, BaseEstimator):
     """Count the address terms in lines of English dialogue: sir, dude, mr+LASTNAME, FIRSTNAME.
 
@@ -43,12 +45,9 @@ class AddressTerms(TransformerMixin, BaseEstimator):
         The terms found by ``fit``, sorted. ``transform`` ignores others.
     """
 
-    def __init__(
-        self, cues: str = "all", extra_terms: Collection[str] = (), random_state: Any = None
-    ):
-        self.cues = cues
-        self.extra_terms = extra_terms
-        self.random_state = random_state
+    cues: str = "all"
+    extra_terms: Collection[str] = ()
+    random_state: Any = None
 
     def find(self, X: Any) -> list[list[str]]:
         """The terms of each line, in order. This needs no ``fit``."""

@@ -1,6 +1,7 @@
 """Label each tie of a social network as formal or informal, with no labelled data."""
 
 import warnings
+from dataclasses import KW_ONLY, dataclass
 from fnmatch import fnmatchcase
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _SCORING_FOLDS = 5
 
 
+@dataclass(eq=False, repr=False)
 class SignedNetwork(BaseEstimator):
     r"""Label each tie as formal or informal, from its address terms and its triads.
 
@@ -81,30 +83,17 @@ class SignedNetwork(BaseEstimator):
     n_triads_, n_iter_ : int
     """
 
-    def __init__(
-        self,
-        extractor: Any = None,
-        *,
-        prior: bool = True,
-        max_count: int | None = 3,
-        alpha: float = 0.5,
-        penalty: float = 10.0,
-        formal_terms: str = "*+LASTNAME",
-        n_init: int = 30,
-        max_iter: int = 500,
-        tol: float = 1e-4,
-        random_state: Any = None,
-    ):
-        self.extractor = extractor
-        self.prior = prior
-        self.max_count = max_count
-        self.alpha = alpha
-        self.penalty = penalty
-        self.formal_terms = formal_terms
-        self.n_init = n_init
-        self.max_iter = max_iter
-        self.tol = tol
-        self.random_state = random_state
+    extractor: Any = None
+    _: KW_ONLY
+    prior: bool = True
+    max_count: int | None = 3
+    alpha: float = 0.5
+    penalty: float = 10.0
+    formal_terms: str = "*+LASTNAME"
+    n_init: int = 30
+    max_iter: int = 500
+    tol: float = 1e-4
+    random_state: Any = None
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> "SignedNetwork":
         """Learn each label's terms and the prior's weights. ``y`` is ignored."""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection, Iterator
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
@@ -14,6 +15,7 @@ from skground_text._from_corpus import CorpusExtractor
 _CONTENT = [Kind.NOUN, Kind.VERB, Kind.ADJECTIVE, Kind.NAME, Kind.UNTAGGED]
 
 
+@dataclass(eq=False, repr=False)
 class Cooccurrence(CorpusExtractor):
     """Describe words by the lemmas within a window.
 
@@ -60,26 +62,15 @@ class Cooccurrence(CorpusExtractor):
     ['hunt', 'owls', 'mice']
     """
 
-    def __init__(
-        self,
-        corpus: str | os.PathLike[str] | Collection[str | os.PathLike[str]] | None = None,
-        *,
-        window: int = 10,
-        weighting: str = "lmi",
-        n_contexts: int = 5000,
-        tagger: str | os.PathLike[str] | None = "en_core_web_sm",
-        cache: bool | str | os.PathLike[str] = True,
-        n_jobs: int | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.corpus = corpus
-        self.window = window
-        self.weighting = weighting
-        self.n_contexts = n_contexts
-        self.tagger = tagger
-        self.cache = cache
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    corpus: str | os.PathLike[str] | Collection[str | os.PathLike[str]] | None = None
+    _: KW_ONLY
+    window: int = 10
+    weighting: str = "lmi"
+    n_contexts: int = 5000
+    tagger: str | os.PathLike[str] | None = "en_core_web_sm"
+    cache: bool | str | os.PathLike[str] = True
+    n_jobs: int | None = None
+    verbose: bool | str = "auto"
 
     def _fit(self, words: list[str]) -> None:
         check_count("window", self.window, maximum=50)

@@ -3,6 +3,7 @@
 import os
 import warnings
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ _REMEMBERED_TEXTS = 50_000
 _UNUSED_PARTS = ("pooler.", "decoder.", "vision_model.")
 
 
+@dataclass(eq=False, repr=False)
 class TextEncoder(BaseWordExtractor):
     """Encode words or phrases with a Hugging Face model.
 
@@ -46,22 +48,13 @@ class TextEncoder(BaseWordExtractor):
         ``encoder0``, ``encoder1`` and so on.
     """
 
-    def __init__(
-        self,
-        model: str | os.PathLike[str] = "sentence-transformers/all-mpnet-base-v2",
-        *,
-        template: str | Sequence[str] = "{}",
-        pooling: str = "auto",
-        batch_size: int = 32,
-        device: str = "cpu",
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.model = model
-        self.template = template
-        self.pooling = pooling
-        self.batch_size = batch_size
-        self.device = device
-        self.verbose = verbose
+    model: str | os.PathLike[str] = "sentence-transformers/all-mpnet-base-v2"
+    _: KW_ONLY
+    template: str | Sequence[str] = "{}"
+    pooling: str = "auto"
+    batch_size: int = 32
+    device: str = "cpu"
+    verbose: bool | str = "auto"
 
     def _fit(self, words: list[str]) -> None:
         check_choice("pooling", self.pooling, ("auto", "mean", "first"))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Collection
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 from scipy import sparse
@@ -14,6 +15,7 @@ from skground_text._from_corpus import CorpusExtractor
 from skground_text._patterns import attribute_name, count_patterns
 
 
+@dataclass(eq=False, repr=False)
 class Strudel(CorpusExtractor):
     """Describe nouns by the words that patterns link them to.
 
@@ -57,26 +59,15 @@ class Strudel(CorpusExtractor):
         The length of the corpus.
     """
 
-    def __init__(
-        self,
-        corpus: str | os.PathLike[str] | Collection[str | os.PathLike[str]] | None = None,
-        *,
-        n_attributes: int = 10,
-        max_length: int = 6,
-        power: float = 1.0,
-        tagger: str | os.PathLike[str] = "en_core_web_sm",
-        cache: bool | str | os.PathLike[str] = True,
-        n_jobs: int | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.corpus = corpus
-        self.n_attributes = n_attributes
-        self.max_length = max_length
-        self.power = power
-        self.tagger = tagger
-        self.cache = cache
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    corpus: str | os.PathLike[str] | Collection[str | os.PathLike[str]] | None = None
+    _: KW_ONLY
+    n_attributes: int = 10
+    max_length: int = 6
+    power: float = 1.0
+    tagger: str | os.PathLike[str] = "en_core_web_sm"
+    cache: bool | str | os.PathLike[str] = True
+    n_jobs: int | None = None
+    verbose: bool | str = "auto"
 
     def _fit(self, words: list[str]) -> None:
         check_count("n_attributes", self.n_attributes)

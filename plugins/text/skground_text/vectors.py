@@ -2,6 +2,7 @@
 
 import os
 import re
+from dataclasses import KW_ONLY, dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from skground.words import find_words, plain_form
 _PART = re.compile(r"[^\s_-]+")
 
 
+@dataclass(eq=False, repr=False)
 class VectorLookup(BaseWordExtractor):
     """Look words up in a table of word vectors.
 
@@ -51,16 +53,10 @@ class VectorLookup(BaseWordExtractor):
            [0.5, 0.5]], dtype=float32)
     """
 
-    def __init__(
-        self,
-        source: str | os.PathLike[str] | pd.DataFrame | None = None,
-        *,
-        phrases: str = "mean",
-        limit: int | None = None,
-    ) -> None:
-        self.source = source
-        self.phrases = phrases
-        self.limit = limit
+    source: str | os.PathLike[str] | pd.DataFrame | None = None
+    _: KW_ONLY
+    phrases: str = "mean"
+    limit: int | None = None
 
     def _fit(self, words: list[str]) -> None:
         check_choice("phrases", self.phrases, ("mean", "last", "unknown"))

@@ -1,5 +1,6 @@
 """Align ordered sentences to video segments, and nouns to objects, with no labels."""
 
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 from typing import Any, Self
 
@@ -22,6 +23,7 @@ MODELS = (*GENERATIVE, "crf", "perceptron", "svm")
 _MAX_JUMP = 100
 
 
+@dataclass(eq=False, repr=False)
 class InstructionAligner(BaseEstimator):
     """Align ordered sentences to video segments, and nouns to objects, with no labels.
 
@@ -85,34 +87,19 @@ class InstructionAligner(BaseEstimator):
        of Natural Language Instructions with Corresponding Video Segments. NAACL 2015.
     """
 
-    def __init__(
-        self,
-        model: str = "crf",
-        *,
-        max_jump: int = 2,
-        diagonal: float | None = None,
-        repeats: float | None = None,
-        durations: str = "learned",
-        word_vectors: pd.DataFrame | None = None,
-        tagger: str | None = None,
-        alpha: float = 1.0,
-        max_iter: int = 15,
-        decoding: str = "posterior",
-        random_state: int | np.random.RandomState | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.model = model
-        self.max_jump = max_jump
-        self.diagonal = diagonal
-        self.repeats = repeats
-        self.durations = durations
-        self.word_vectors = word_vectors
-        self.tagger = tagger
-        self.alpha = alpha
-        self.max_iter = max_iter
-        self.decoding = decoding
-        self.random_state = random_state
-        self.verbose = verbose
+    model: str = "crf"
+    _: KW_ONLY
+    max_jump: int = 2
+    diagonal: float | None = None
+    repeats: float | None = None
+    durations: str = "learned"
+    word_vectors: pd.DataFrame | None = None
+    tagger: str | None = None
+    alpha: float = 1.0
+    max_iter: int = 15
+    decoding: str = "posterior"
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from a list of recordings. ``y`` is never read."""

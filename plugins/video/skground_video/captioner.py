@@ -1,6 +1,7 @@
 """Write a sentence about a clip, from its mean-pooled features."""
 
 from collections import Counter
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -25,6 +26,7 @@ _SPECIAL_WORDS = ["</s>", "<unk>"]
 _FEATURE_LENGTH = 8.0
 
 
+@dataclass(eq=False, repr=False)
 class VideoCaptioner(BaseEstimator):
     """Write a sentence about a clip with a two-layer LSTM (Venugopalan et al. 2015) [1]_.
 
@@ -73,38 +75,20 @@ class VideoCaptioner(BaseEstimator):
        Language Using Deep Recurrent Neural Networks. NAACL 2015.
     """
 
-    checkpoint_: dict[str, Any]
-
-    def __init__(
-        self,
-        pretrained: dict[str, Any] | None = None,
-        *,
-        hidden_size: int = 128,
-        dropout: float = 0.1,
-        min_count: int = 2,
-        epochs: int = 10,
-        batch_size: int = 32,
-        learning_rate: float = 0.005,
-        beam_size: int = 5,
-        length_penalty: float = 1.0,
-        max_words: int = 20,
-        device: str = "cpu",
-        random_state: int | np.random.RandomState | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.pretrained = pretrained
-        self.hidden_size = hidden_size
-        self.dropout = dropout
-        self.min_count = min_count
-        self.epochs = epochs
-        self.batch_size = batch_size
-        self.learning_rate = learning_rate
-        self.beam_size = beam_size
-        self.length_penalty = length_penalty
-        self.max_words = max_words
-        self.device = device
-        self.random_state = random_state
-        self.verbose = verbose
+    pretrained: dict[str, Any] | None = None
+    _: KW_ONLY
+    hidden_size: int = 128
+    dropout: float = 0.1
+    min_count: int = 2
+    epochs: int = 10
+    batch_size: int = 32
+    learning_rate: float = 0.005
+    beam_size: int = 5
+    length_penalty: float = 1.0
+    max_words: int = 20
+    device: str = "cpu"
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
 
     def fit(self, X: Any, y: Any) -> Self:
         """Train on clips or pictures, or on captions alone.
@@ -129,7 +113,11 @@ class VideoCaptioner(BaseEstimator):
             number = {word: i for i, word in enumerate(vocabulary)}
             encoded = [[number.get(word, UNKNOWN) for word in words] for words in captions]
             weights = self._train(Batches(features, clips, encoded, self.batch_size), len(number))
-            self.checkpoint_ = {"vocabulary": vocabulary, "weights": weights, "mean": mean}
+            self.checkpoint_: dict[str, Any] = {
+                "vocabulary": vocabulary,
+                "weights": weights,
+                "mean": mean,
+            }
         return self
 
     def predict(self, X: Any) -> np.ndarray:

@@ -1,6 +1,7 @@
 """The ``video`` extractor: the mean of a clip's frame features."""
 
 import os
+from dataclasses import KW_ONLY, dataclass
 from itertools import islice
 from typing import Any, Self
 
@@ -19,6 +20,7 @@ from skground_video._frames import ClipError, check_clip, read_frames
 _FRAMES_HELD = 16
 
 
+@dataclass(eq=False, repr=False)
 class VideoEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     """Encode a clip as the mean of its frames' features (Venugopalan et al. 2015).
 
@@ -43,18 +45,11 @@ class VideoEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     n_features_out_ : int
     """
 
-    def __init__(
-        self,
-        encoder: Any = None,
-        *,
-        frame_step: int = 10,
-        random_state: int | np.random.RandomState | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.encoder = encoder
-        self.frame_step = frame_step
-        self.random_state = random_state
-        self.verbose = verbose
+    encoder: Any = None
+    _: KW_ONLY
+    frame_step: int = 10
+    random_state: int | np.random.RandomState | None = None
+    verbose: bool | str = "auto"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the clips' headers, then load the encoder.

@@ -1,6 +1,7 @@
 """The ``attributes`` extractor: visual attributes predicted from picture features."""
 
 import os
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -20,6 +21,7 @@ from skground_vision._svm import fit_svms
 _ROWS_AT_ONCE = 8192
 
 
+@dataclass(eq=False, repr=False)
 class VisualAttributes(TransformerMixin, BaseEstimator):
     """Score a picture on visual attributes, with one linear SVM for each attribute.
 
@@ -57,16 +59,10 @@ class VisualAttributes(TransformerMixin, BaseEstimator):
     attributes. ACL.
     """
 
-    def __init__(
-        self,
-        table: pd.DataFrame | str | os.PathLike[str] | None = None,
-        *,
-        C: float = 8.0,
-        min_words: int = 2,
-    ) -> None:
-        self.table = table
-        self.C = C
-        self.min_words = min_words
+    table: pd.DataFrame | str | os.PathLike[str] | None = None
+    _: KW_ONLY
+    C: float = 8.0
+    min_words: int = 2
 
     def fit(self, X: Any, y: Any = None, words: Any = None) -> Self:
         """Train the SVMs.

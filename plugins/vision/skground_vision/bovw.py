@@ -1,6 +1,7 @@
 """The ``bovw`` extractor: bags of SIFT words."""
 
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Self
 
@@ -21,6 +22,7 @@ _SAMPLES_PER_WORD = 50
 _SAMPLES_PER_PICTURE = 100
 
 
+@dataclass(eq=False, repr=False)
 class BagOfVisualWords(PictureExtractor):
     """Describe a picture by how often each visual word occurs in it.
 
@@ -51,20 +53,12 @@ class BagOfVisualWords(PictureExtractor):
     Bruni, Tran and Baroni (2014). Multimodal distributional semantics. JAIR 49.
     """
 
-    def __init__(
-        self,
-        n_words: int = 1000,
-        *,
-        step: int | None = 12,
-        random_state: int | np.random.RandomState | None = None,
-        n_jobs: int | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.n_words = n_words
-        self.step = step
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    n_words: int = 1000
+    _: KW_ONLY
+    step: int | None = 12
+    random_state: int | np.random.RandomState | None = None
+    n_jobs: int | None = None
+    verbose: bool | str = "auto"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn the visual words.

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Self
@@ -21,6 +22,7 @@ _CACHE_VERSION = 1
 _OVERSAMPLING = 3
 
 
+@dataclass(eq=False, repr=False)
 class ImageEncoder(PictureExtractor):
     """Encode pictures with a Hugging Face vision model.
 
@@ -53,24 +55,14 @@ class ImageEncoder(PictureExtractor):
         A hash of the model's files. ``transform`` refuses to encode with any other model.
     """
 
-    def __init__(
-        self,
-        model: str | os.PathLike[str] = "facebook/dinov2-small",
-        *,
-        batch_size: int = 8,
-        device: str = "cpu",
-        precision: str = "float32",
-        cache: bool | str | os.PathLike[str] = True,
-        n_jobs: int | None = None,
-        verbose: bool | str = "auto",
-    ) -> None:
-        self.model = model
-        self.batch_size = batch_size
-        self.device = device
-        self.precision = precision
-        self.cache = cache
-        self.n_jobs = n_jobs
-        self.verbose = verbose
+    model: str | os.PathLike[str] = "facebook/dinov2-small"
+    _: KW_ONLY
+    batch_size: int = 8
+    device: str = "cpu"
+    precision: str = "float32"
+    cache: bool | str | os.PathLike[str] = True
+    n_jobs: int | None = None
+    verbose: bool | str = "auto"
 
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the pictures' headers, then load the model.
