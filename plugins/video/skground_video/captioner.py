@@ -90,6 +90,8 @@ class VideoCaptioner(BaseEstimator):
     random_state: int | np.random.RandomState | None = None
     verbose: bool | str = "auto"
 
+    @torch.inference_mode(False)
+    @torch.enable_grad()
     def fit(self, X: Any, y: Any) -> Self:
         """Train on clips or pictures, or on captions alone.
 

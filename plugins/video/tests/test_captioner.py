@@ -124,6 +124,13 @@ def test_the_seed_fixes_the_fit_and_leaves_global_state_alone():
     assert (torch.get_rng_state() == state).all()
 
 
+def test_a_fit_works_in_inference_mode():
+    X, y = make_clips(0)
+    with torch.inference_mode():
+        model = small(epochs=2).fit(X, y)
+    assert model.loss_curve_ == small(epochs=2).fit(X, y).loss_curve_
+
+
 def test_ctrl_c_is_raised_and_leaves_no_fit(monkeypatch):
     def interrupt(*args, **kwargs):
         raise KeyboardInterrupt
