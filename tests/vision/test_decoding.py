@@ -155,3 +155,28 @@ def test_damage_only_raises_our_error(tmp_path_factory, kind, data):
     except PictureError as error:
         outcome = str(error)
     assert outcome == "RGB" or str(path) in outcome
+
+
+@pytest.mark.parametrize(
+    ("name", "dtype", "bits"),
+    [
+        ("grey.png", np.uint16, 8),
+        ("grey.tif", np.uint16, 12),
+        ("grey.tif", np.uint16, 16),
+        ("grey.tif", np.int32, 8),
+        ("grey.tif", np.float32, 8),
+        ("colour.png", np.uint16, 8),
+        ("colour.png", np.uint16, 12),
+        ("colour.tif", np.uint16, 12),
+        ("colour.png", np.uint16, 16),
+    ],
+)
+def test_values_with_fewer_bits_than_their_file_keep_their_brightness(tmp_path, name, dtype, bits):
+    cv2 = pytest.importorskip("cv2")
+    expected = np.random.default_rng(0).integers(256, size=(8, 9, 3))
+    if name.startswith("grey"):
+        expected[:] = expected[:, :, :1]
+        Image.fromarray((expected[:, :, 0] << bits - 8).astype(dtype)).save(tmp_path / name)
+    else:
+        cv2.imwrite(str(tmp_path / name), (expected[:, :, ::-1] << bits - 8).astype(dtype))
+    np.testing.assert_array_equal(open_picture(tmp_path / name), expected)

@@ -31,8 +31,19 @@ def read_frames(path: str | os.PathLike[str], step: int) -> Iterator[np.ndarray]
     """Yield frames 0, step, 2·step, … as upright RGB arrays, holding one at a time."""
     with _opened(path) as stream:
         for frame in islice(_decode(stream), 0, None, step):
-            # Phones store the sensor's picture, and the turn that shows it upright.
-            yield np.rot90(frame.to_ndarray(format="rgb24"), round(frame.rotation / 90))
+            yield _upright(frame)
+
+
+def _upright(frame: Any) -> np.ndarray:
+    """Phones store the sensor's picture, and a matrix that turns or mirrors it for display."""
+    pixels = frame.to_ndarray(format="rgb24")
+    if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+        return pixels
+    # The pixel at (x, y) is shown at (a·x + c·y, b·x + d·y).
+    a, b, _, c, d = np.frombuffer(matrix, np.int32)[:5].tolist()
+    if abs(b) > abs(a):
+        pixels, a, d = pixels.swapaxes(0, 1), c, b
+    return pixels[:: -1 if d < 0 else 1, :: -1 if a < 0 else 1]
 
 
 def _decode(stream: Any) -> Iterator[Any]:

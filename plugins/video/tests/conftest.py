@@ -7,13 +7,13 @@ import pytest
 def write_clip():
     """Write RGB frames to a file, by default without loss."""
 
-    def write(path, frames, codec="ffv1", pixels="bgr0", rotation=0):
+    def write(path, frames, codec="ffv1", pixels="bgr0", rotation=0, mirror=False):
         with av.open(str(path), "w") as container:
             stream = container.add_stream(codec, rate=25)
             stream.cctx.height, stream.cctx.width = frames[0].shape[:2]
             stream.cctx.pix_fmt = pixels
-            if rotation:
-                stream.set_display_rotation(rotation)
+            if rotation or mirror:
+                stream.set_display_rotation(rotation, hflip=mirror)
             for frame in frames:
                 container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
             container.mux(stream.encode())

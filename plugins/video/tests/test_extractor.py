@@ -95,11 +95,16 @@ def test_sound_may_outlast_the_picture(tmp_path):
     assert encode([tmp_path / "talk.mkv"]).tolist() == [[5, 0, 0]]
 
 
-def test_a_turned_clip_is_set_upright(write_clip, tmp_path):
-    frame = plain(0)
-    frame[:16, -16:] = 255  # A quarter turn to the left brings this corner to the top left.
-    clip = write_clip(tmp_path / "phone.mp4", [frame], "mpeg4", "yuv420p", rotation=90)
-    assert encode([clip]).min() > 240
+@pytest.mark.parametrize("rotation", [0, 90, 180, -90])
+@pytest.mark.parametrize("mirror", [False, True])
+def test_a_turned_or_mirrored_clip_is_set_upright(write_clip, tmp_path, rotation, mirror):
+    shown = plain(0)
+    shown[:16, :16], shown[:16, 16:32, 0] = 255, 255
+    # FFmpeg turns to the left, and then mirrors.
+    stored = np.rot90(shown[:, ::-1] if mirror else shown, -rotation // 90).copy()
+    clip = write_clip(tmp_path / "phone.mp4", [stored], "mpeg4", "yuv420p", rotation, mirror)
+    (frame,) = _frames.read_frames(clip, 1)
+    assert np.abs(frame.astype(int) - shown).mean() < 10
 
 
 def test_missing_and_repeated_clips(clips):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageOps
 
-from skground.utils import check_size, naming_failures, opened_file
+from skground.utils import check_size, import_extra, naming_failures, opened_file
 
 
 def open_picture(source: Any, *, short_side: int | None = None, name: str | None = None) -> Any:
@@ -19,7 +19,8 @@ def open_picture(source: Any, *, short_side: int | None = None, name: str | None
     ----------
     source : path, PIL.Image.Image or ndarray
         An array is (height, width) or (height, width, 1 to 4 channels), of ``uint8``, ``uint16``,
-        ``bool`` or floats in [0, 1]. Of an animation, the first frame is read.
+        ``bool`` or floats in [0, 1]. Of an animation, the first frame is read. Values in 16 or
+        32 bits are taken to have 8, 12 or 16 bits, whichever is the least that holds them.
     short_side : int, optional
         Shrink a large picture by a whole factor that leaves its short side at least this long.
         JPEG files then decode several times faster.
@@ -40,7 +41,7 @@ def open_picture(source: Any, *, short_side: int | None = None, name: str | None
         else:
             if short_side:
                 picture.draft(None, (short_side, short_side))
-            picture.load()
+            picture = _loaded(picture, source)
             ImageOps.exif_transpose(picture, in_place=True)
         picture = _to_rgb(picture)
         factor = min(picture.size) // short_side if short_side else 1
@@ -79,6 +80,22 @@ def _opened(source: Any, name: str | None) -> Iterator[Any]:
             raise ValueError(f"expected a path, a Pillow image or an array, got {type(source)}")
 
 
+def _loaded(picture: Any, source: Any) -> Any:
+    """Of 16-bit colour, Pillow keeps the high bytes, and those may be all but empty."""
+    is_deep = picture.mode in ("RGB", "RGBA") and ";16" in str(getattr(picture, "tile", ""))
+    picture.load()
+    if not is_deep or np.asarray(picture)[:, :, :3].max() >= 2 ** (12 - 8):
+        return picture
+    cv2 = import_extra("cv2", extra="vision")
+    flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
+    pixels = cv2.imdecode(np.fromfile(source, np.uint8), flags)[:, :, ::-1]
+    deep = Image.fromarray(_to_bytes(pixels))
+    if picture.mode == "RGBA":
+        deep.putalpha(picture.getchannel("A"))
+    deep.info = picture.info
+    return deep
+
+
 def _from_array(pixels: np.ndarray) -> Any:
     if pixels.ndim == 3 and pixels.shape[2] == 1:
         pixels = pixels[:, :, 0]
@@ -92,7 +109,9 @@ def _to_bytes(pixels: np.ndarray) -> np.ndarray:
     if pixels.dtype == np.uint8:
         return pixels
     if pixels.dtype.kind == "u" and pixels.itemsize == 2:
-        return (pixels >> 8).astype(np.uint8)
+        # Cameras and scanners put 12 bits in 16, and programs 8, with nothing to say so.
+        depth = next(bits for bits in (8, 12, 16) if pixels.max() < 2**bits)
+        return (pixels >> (depth - 8)).astype(np.uint8)
     if pixels.dtype.kind not in "fb":
         raise ValueError(f"expected uint8, uint16, bool or float pixels, got {pixels.dtype}")
     if not (pixels.min() >= 0 and pixels.max() <= 1):
@@ -104,9 +123,9 @@ def _to_rgb(picture: Any) -> Any:
     # Pillow's own conversion clips deep grey at 255, which leaves a white picture.
     if picture.mode == "F" or picture.mode.startswith("I"):
         pixels = np.asarray(picture)
-        if picture.mode == "I":  # How Pillow opens 16-bit PNM.
-            if pixels.min() < 0 or pixels.max() > 65535:
-                raise ValueError("its pixels are deeper than 16 bits")
+        if picture.mode == "I" or (picture.mode == "F" and pixels.max() > 1):
+            if not (pixels.min() >= 0 and pixels.max() <= 65535):
+                raise ValueError("its pixels are negative, or deeper than 16 bits")
             pixels = pixels.astype(np.uint16)
         picture = _from_array(pixels)
     if picture.has_transparency_data:
