@@ -6,7 +6,7 @@ from skground.utils import lazy_names
 
 if TYPE_CHECKING:
     from skground.autoencoders import BimodalSAE, DenoisingAE, StackedAE
-    from skground.composition import GridSearchCV, PerView, Pipeline, word_vectors
+    from skground.composition import GridSearchCV, PerView, Pipeline, ViewsKFold, word_vectors
     from skground.persistence import load, save
     from skground.pictures import read_picture_folder
     from skground.registry import list_plugins, make_extractor, make_fusion, make_refiner
@@ -22,6 +22,7 @@ __all__ = [
     "Pipeline",
     "StackedAE",
     "Views",
+    "ViewsKFold",
     "list_plugins",
     "load",
     "make_extractor",
@@ -35,7 +36,7 @@ __all__ = [
 # scikit-learn and torch take seconds to import, so each name is imported when it is first used.
 _MODULES = {
     "autoencoders": ["BimodalSAE", "DenoisingAE", "StackedAE"],
-    "composition": ["GridSearchCV", "PerView", "Pipeline", "word_vectors"],
+    "composition": ["GridSearchCV", "PerView", "Pipeline", "ViewsKFold", "word_vectors"],
     "persistence": ["load", "save"],
     "pictures": ["read_picture_folder"],
     "registry": ["list_plugins", "make_extractor", "make_fusion", "make_refiner"],

@@ -168,8 +168,8 @@ def compare_fusions(
     Comparison
     """
     models = {
-        TEXT_ALONE: make_fusion("concat", weights=(1, 0)),
-        PICTURES_ALONE: make_fusion("concat", weights=(0, 1)),
+        TEXT_ALONE: make_fusion("concat", weights={"visual": 0}),
+        PICTURES_ALONE: make_fusion("concat", weights={"text": 0}),
         **candidates,
     }
     score = similarity if isinstance(test, pd.DataFrame) else categorization

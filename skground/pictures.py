@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-PICTURE_SUFFIXES = frozenset(
+_PICTURE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif"}
     | {".pbm", ".pgm", ".ppm", ".pnm"}
 )
@@ -19,9 +19,10 @@ _SYSTEM_FOLDERS = frozenset({"__MACOSX", "@eaDir"})
 
 
 def read_picture_folder(folder: str | os.PathLike[str]) -> pd.Series:
-    """List the pictures of a ``folder/<word>/*`` tree, without opening them.
+    """List the pictures of a ``folder/<word>/*`` tree, without decoding them.
 
-    Suffixes match in any case. Hidden files and files that are not pictures are passed over.
+    Suffixes match in any case, and a file with no known suffix counts if it starts as a picture
+    does. Hidden files and files that are not pictures are passed over.
     One warning lists whatever else is left out: pictures outside a word's folder or in a format
     that is not read, nested folders, and words without a picture.
 
@@ -48,7 +49,7 @@ def read_picture_folder(folder: str | os.PathLike[str]) -> pd.Series:
             paths, others = _list_word(entry.path)
             rows += [(word, path) for path in paths]
             left_out += others if paths or others else [entry.path]
-        elif _suffix(entry) in PICTURE_SUFFIXES | _UNREAD_SUFFIXES:
+        elif _suffix(entry) in _UNREAD_SUFFIXES or is_picture(entry):
             left_out.append(entry.path)
 
     if not rows:
@@ -60,13 +61,22 @@ def read_picture_folder(folder: str | os.PathLike[str]) -> pd.Series:
     return pd.Series(files, pd.Index(words, dtype=object, name="word"), dtype=object, name="path")
 
 
+def is_picture(path: os.PathLike[str]) -> bool:
+    """Whether a file is meant as a picture: by its suffix, or else by its first bytes."""
+    if _suffix(path) in _PICTURE_SUFFIXES:
+        return True
+    from skground.utils._picture_headers import has_picture_header  # Pillow is slow to import.
+
+    return has_picture_header(path)
+
+
 def _list_word(folder: str) -> tuple[list[str], list[str]]:
     """The pictures in one word's folder, and the other entries that deserve a warning."""
     pictures, others = [], []
     for entry in _visible_entries(folder):
         if entry.is_dir() or _suffix(entry) in _UNREAD_SUFFIXES:
             others.append(entry.path)
-        elif _suffix(entry) in PICTURE_SUFFIXES:
+        elif is_picture(entry):
             pictures.append(entry.path)
     return pictures, others
 
@@ -76,8 +86,8 @@ def _visible_entries(folder: str | Path) -> list[os.DirEntry[str]]:
         return [e for e in entries if not e.name.startswith(".") and e.name not in _SYSTEM_FOLDERS]
 
 
-def _suffix(entry: os.DirEntry[str]) -> str:
-    return os.path.splitext(entry.name)[1].lower()
+def _suffix(path: os.PathLike[str]) -> str:
+    return os.path.splitext(path)[1].lower()
 
 
 def _explain(left_out: list[str], root: Path) -> str:

@@ -9,7 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+__all__ = ["could_match", "find_words", "fold_spelling", "lookup", "plain_form", "respell"]
+
 _TAGGED = re.compile(r"(.+)[_ ]\([^()]+\)", re.DOTALL)
+_MIN_WORDS_FOR_A_STYLE = 3
 
 
 def plain_form(word: str) -> str:
@@ -34,10 +37,14 @@ def find_words(index: Iterable[Any], words: Iterable[Any], *, exact: bool = Fals
     4. An untagged word takes the index's only sense of it, unless ``words`` names a sense of it
        too. With several senses in the index, it is ambiguous and stays unknown.
 
+    Capitals may be a mere style, as in a list of folders or headings. So if three words or more
+    all have capitals, and the index has most of them first or only in lower case, each is looked
+    up in lower case. ``Owl, Cat, Bus`` are then no names, but ``Turkey, France, Peru`` still are.
+
     Parameters
     ----------
     index : Index or sequence
-        The known words. A repeated one is found at its first position.
+        The known words, the most frequent first. A repeated one is found at its first position.
     words : sequence
         The words to find. Labels that are not strings match by rule 1 only.
     exact : bool, default=False
@@ -60,10 +67,50 @@ def find_words(index: Iterable[Any], words: Iterable[Any], *, exact: bool = Fals
     else:
         firsts = np.flatnonzero(~known.duplicated())
         positions = np.append(firsts, -1)[known[firsts].get_indexer(distinct)]
+    if not exact and (positions >= 0).any() and (lowered := _without_style(known, distinct)):
+        return np.append(find_words(known, lowered), -1)[codes]
     unknown = np.flatnonzero(positions < 0)
     if len(unknown) and not exact:
         positions[unknown] = _find_loosely(known, distinct[unknown].tolist(), distinct.tolist())
     return np.append(positions, -1)[codes]  # A missing word has the code -1.
+
+
+def respell(index: pd.Index, words: pd.Index) -> pd.Index:
+    """Spell words as the index does, so that ``Owl`` and its entry ``owl`` are one word.
+
+    Words that share an entry but are told apart, as ``Turkey`` and ``turkey`` or two senses of
+    ``bat`` are, keep their own spellings. So do unknown words.
+
+    Examples
+    --------
+    >>> list(respell(pd.Index(["owl", "turkey"]), pd.Index(["Owl", "Turkey", "turkey", "Moa"])))
+    ['owl', 'Turkey', 'turkey', 'Moa']
+    """
+    codes, distinct = words.factorize()
+    positions = find_words(index, distinct)
+    found = np.flatnonzero(positions >= 0)
+    given, entries = distinct[found].tolist(), index[positions[found]].tolist()
+    if given == entries:
+        return words
+    spellings, claims = distinct.tolist(), defaultdict(set)
+    for word, entry in zip(given, entries, strict=True):
+        if isinstance(word, str) and not _is_sense_of(word, entry):
+            claims[entry].add(_fold_form(word))
+    for at, word, entry in zip(found, given, entries, strict=True):
+        if len(claims[entry]) == 1 and not _is_sense_of(word, entry):
+            spellings[at] = entry
+    return pd.Index(spellings, name=words.name, tupleize_cols=False)[codes]
+
+
+def other_words(index: pd.Index, words: pd.Index) -> np.ndarray:
+    """For each entry of the index, whether it is none of ``words``, in any spelling."""
+    distinct = words.unique()
+    positions = find_words(index, distinct)
+    found = positions >= 0
+    pairs = zip(distinct[found].tolist(), index[positions[found]].tolist(), strict=True)
+    is_other = np.ones(len(index), dtype=bool)
+    is_other[positions[found][[not _is_sense_of(*pair) for pair in pairs]]] = False
+    return is_other
 
 
 def lookup(vectors: pd.DataFrame, words: Iterable[Any], *, exact: bool = False) -> pd.DataFrame:
@@ -104,7 +151,41 @@ def _as_index(words: Iterable[Any]) -> pd.Index:
 
 def fold_spelling(word: str) -> str:
     """The form under which spellings of a word match loosely."""
-    return unicodedata.normalize("NFC", word.lower()).replace(" ", "_")
+    return _fold_form(word.lower())
+
+
+def _fold_form(word: str) -> str:
+    return unicodedata.normalize("NFC", word).replace(" ", "_")
+
+
+def _is_sense_of(word: Any, entry: Any) -> bool:
+    """Whether the word only borrows the entry, as ``bat_(animal)`` does ``bat``."""
+    return word != entry and plain_form(word) != word and plain_form(entry) == entry
+
+
+def _without_style(index: pd.Index, words: pd.Index) -> list[str] | None:
+    """The words in lower case, if their capitals are a style and say nothing."""
+    if len(words) < _MIN_WORDS_FOR_A_STYLE or not all(
+        isinstance(word, str) and not word.islower() for word in words
+    ):
+        return None
+    lowered = [word.lower() for word in words.tolist()]
+    if len(set(lowered)) < len(lowered):
+        return None
+    given, lower = (find_words(index, each, exact=True) for each in (words, lowered))
+    if not (has_both := (given >= 0) & (lower >= 0) & (given != lower)).any():
+        return None
+    votes = np.sign(np.where(given < 0, len(index), given) - np.where(lower < 0, len(index), lower))
+    if index.is_monotonic_increasing:  # Alphabetical order says nothing of frequency.
+        votes[has_both] = 0
+        if not votes.any():
+            word = words[has_both.argmax()]
+            raise ValueError(
+                f"All these words have capitals, and the table has both {word!r} and "
+                f"{word.lower()!r}. Write the words that are no names in lower case, or leave one "
+                "of the two spellings out of the table."
+            )
+    return lowered if votes.sum() > 0 else None
 
 
 def _find_loosely(index: pd.Index, unknown: list[Any], asked: list[Any]) -> list[int]:

@@ -3,6 +3,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from PIL import Image
 
 from skground.pictures import read_picture_folder
 
@@ -57,3 +58,13 @@ def test_a_wrong_folder_is_explained(tmp_path):
 def test_listing_needs_no_pillow():
     code = "import sys, skground.pictures; sys.exit('PIL' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_picture_needs_no_suffix(tmp_path):
+    make_files(tmp_path, "owl/notes", "owl/Thumbs.db")
+    for name in ("DSC_0001", "shot.2024.05"):
+        Image.new("RGB", (4, 4)).save(tmp_path / "owl" / name, "JPEG")
+    assert [Path(path).name for path in read_picture_folder(tmp_path)] == [
+        "DSC_0001",
+        "shot.2024.05",
+    ]

@@ -27,8 +27,9 @@ from skground.autoencoders._modules import (
 )
 from skground.autoencoders._net import StageNet
 from skground.autoencoders._scaling import InputScaler
-from skground.autoencoders._targets import TrainingView, with_neighbours, word_numbers
+from skground.autoencoders._targets import TrainingView, centroid_groups, with_neighbours
 from skground.checks import check_choice, check_count, check_number
+from skground.scaling import Scale, fit_scalers
 from skground.utils import PRECISIONS, choose_precision, usable_device
 from skground.utils._labels import as_labels
 from skground.views import Views, pool_by_word
@@ -49,7 +50,7 @@ class BaseAutoencoder(FittedAutoencoder):
     weight_penalty: float = 0.0
     batch_size: int = 128
     learning_rate: float = 1e-3
-    scale: bool = True
+    scale: Scale = True
     early_stopping: bool = False
     validation_fraction: float = 0.1
     patience: int = 5
@@ -66,7 +67,6 @@ class BaseAutoencoder(FittedAutoencoder):
         check_number("weight_penalty", self.weight_penalty)
         check_count("batch_size", self.batch_size)
         check_number("learning_rate", self.learning_rate, strict=True)
-        check_choice("scale", self.scale, (True, False))
         check_choice("early_stopping", self.early_stopping, (True, False))
         check_number("validation_fraction", self.validation_fraction, high=1, strict=True)
         check_count("patience", self.patience)
@@ -90,14 +90,17 @@ class BaseAutoencoder(FittedAutoencoder):
         self._check_params()
         if not self.reconstruction_weight and not (self.label_weight and labels.max() > 0):
             raise ValueError("reconstruction_weight=0 needs label_weight > 0 and two classes in y.")
+        # The order of the user's keywords must not change the model.
+        names = sorted(views.names, key=lambda name: (name != "text", name != "visual", name))
+        views = views.derive({name: views[name] for name in names}, views.words)
         widths, masks = self._layer_widths(views.names), self._joint_masks(views.names)
         # A view that is always masked in training can never inform a code.
         self.sources_ = [name for name in views.names if masks.get(name) != 1]
         self.history_: dict[str, list[dict[str, Any]]] = {}
 
         self.scalers_ = {
-            name: InputScaler(self.scale, fill=bool(widths[name])).fit(name, view)
-            for name, view in views.items()
+            name: InputScaler().fit(name, views[name], scaler, fill=bool(widths[name]))
+            for name, scaler in fit_scalers(views, self.scale, damp_counts=True).items()
         }
         data = self._training_set(views, y, labels)
 
@@ -117,17 +120,18 @@ class BaseAutoencoder(FittedAutoencoder):
 
     def _training_set(self, views: Views, y: Any, labels: np.ndarray) -> TrainingSet:
         rng, device = _generator(self.random_state), usable_device(self.device)
-        words, scaled = word_numbers(views, labels), {}
+        words, scaled = centroid_groups(views, labels), {}
         for name, view in views.items():
-            rows = LazyRows.of_view(view, self.scalers_[name].transform, device).cached()
-            scaled[name] = TrainingView(rows, view.index, words, self.mask, self.centroids)
+            table = LazyRows.of_view(view, self.scalers_[name].transform, device).cached()
+            scaled[name] = TrainingView(table, view.index, words, self.mask, self.centroids)
         held_out = np.zeros(len(views), dtype=bool)
         if self.early_stopping:
             n_held_out = max(1, int(self.validation_fraction * len(views)))
             held_out[rng.choice(len(views), n_held_out, replace=False)] = True
         noise = torch.Generator(device).manual_seed(int(rng.integers(2**63)))
         embed = partial(self._current_vectors, views, y)
-        return TrainingSet(scaled, np.arange(len(views)), labels, held_out, rng, noise, embed)
+        rows = np.arange(len(views))
+        return TrainingSet(scaled, rows, views.word_numbers(), labels, held_out, rng, noise, embed)
 
     def _pretrain_layers(
         self, name: str, widths: tuple[int, ...], data: TrainingSet

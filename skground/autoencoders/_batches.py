@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor
 from torch.nn import functional as F
@@ -67,6 +68,7 @@ class TrainingSet(Dataset):
 
     views: dict[str, TrainingView]
     rows: np.ndarray
+    words: np.ndarray
     labels: np.ndarray
     held_out: np.ndarray
     rng: np.random.Generator
@@ -75,6 +77,22 @@ class TrainingSet(Dataset):
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def epoch(self, shuffle: bool) -> np.ndarray:
+        """As many rows as there are, in which each word has the same share.
+
+        A word with more rows than that gives a random part of them, and one with fewer repeats.
+        """
+        order = self.rng.permutation(self.rows) if shuffle else self.rows
+        words = pd.factorize(self.words[order])[0]
+        sizes = np.bincount(words)
+        if sizes.min() == sizes.max():
+            return order
+        turn, word = np.divmod(np.arange(len(order)), len(sizes))
+        word = self.rng.permutation(len(sizes))[word] if shuffle else word
+        by_word = order[np.argsort(words, kind="stable")]
+        drawn = by_word[(sizes.cumsum() - sizes)[word] + turn % sizes[word]]
+        return self.rng.permutation(drawn) if shuffle else drawn
 
     @property
     def device(self) -> torch.device:
@@ -106,7 +124,7 @@ class Batches:
         return -(-len(self.data) // self.batch_size)
 
     def __iter__(self) -> Iterator[Batch]:
-        order = self._shuffled() if self.training else self.data.rows
+        order = self._shuffled() if self.training else self.data.epoch(shuffle=False)
         # Batches of nearly equal size, so that no short one gets a full step.
         edges = np.linspace(0, len(order), len(self) + 1).astype(int)
         views = {n: self._view_batches(view, order, edges) for n, view in self.data.views.items()}
@@ -117,7 +135,7 @@ class Batches:
     def _shuffled(self) -> np.ndarray:
         """A random order. If texts repeat often, it keeps short runs of rows with one text."""
         rng, text = self.data.rng, next(iter(self.data.views.values()))
-        order = rng.permutation(self.data.rows)
+        order = self.data.epoch(shuffle=True)
         rows_per_text = len(order) // text.rows.n_rows
         run = min(self.batch_size // _MIN_RUNS_PER_BATCH, rows_per_text // _MIN_RUNS_PER_TEXT)
         if run < 2:

@@ -7,7 +7,7 @@ import numpy as np
 
 from skground.autoencoders._base import layer_widths
 from skground.autoencoders._encoding import has_any
-from skground.autoencoders._heads import LabelledAutoencoder, solve_calibration
+from skground.autoencoders._heads import LabelledAutoencoder, even_sample, solve_calibration
 from skground.base import BaseFusion
 from skground.checks import check_choice, check_count, check_number
 from skground.views import Views, accepts_two_views
@@ -21,8 +21,8 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
 
     This is the model of Silberer and Lapata (2014), "Learning grounded meaning representations
     with autoencoders". :meth:`from_paper` gives their settings. The defaults are shallower, and
-    denoise each view towards the word's neighbours in the other view. Views beyond the first two
-    are treated like the visual one.
+    denoise each view towards the word's neighbours in the other view. The view called
+    ``text`` takes the ``text_`` parameters, and every other view the ``visual_`` ones.
 
     Parameters
     ----------
@@ -55,8 +55,9 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
     learning_rate : float
         Adam's rate at the start of each stage; it falls linearly to 0, unless ``callbacks``
         holds an ``LRScheduler``.
-    scale : bool, default=True
-        Scale each view. Otherwise the views must lie in [-1, 1].
+    scale : bool, str or dict, default=True
+        How to scale all views, or some by name; see :func:`skground.scaling.fit_scalers`. A view
+        that is not scaled must lie in [-1, 1].
     early_stopping : bool, default=False
         Hold out ``validation_fraction`` of the rows, end a stage after ``patience`` epochs without
         a gain on them, and go back to its best weights.
@@ -119,8 +120,6 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         check_number("gain", self.gain, strict=True)
         check_number("text_mask", self.text_mask, high=1)
         check_number("visual_mask", self.visual_mask, high=1)
-        if self.text_mask == self.visual_mask == 1:
-            raise ValueError("text_mask and visual_mask are both 1: the model would see nothing.")
         check_number("neighbour_weight", self.neighbour_weight, high=1)
         check_count("n_neighbours", self.n_neighbours)
 
@@ -194,16 +193,22 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         return [name for name in self.sources_ if name != view]
 
     def _calibrate(self, views: Views, name: str) -> dict[str, Any]:
-        rows = np.flatnonzero(views[name].present & has_any(views, self._others(name)))
-        if not len(rows):
+        weights = views.row_weights(views[name].present & has_any(views, self._others(name)))
+        if not weights.any():
             return {"slope": 1.0, "offsets": np.zeros(views[name].width, np.float32)}
-        sample = views[rows[:: -(-len(rows) // _MAX_CALIBRATION_ROWS)]]
+        sample = views[even_sample(weights, _MAX_CALIBRATION_ROWS)]
         decoded = self._decode(name, self._encode(sample, self._others(name)))
         return solve_calibration(decoded, sample[name].to_array())
 
     def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
-        widths = dict.fromkeys(names, layer_widths("visual_layers", self.visual_layers))
-        return widths | {names[0]: layer_widths("text_layers", self.text_layers)}
+        text = layer_widths("text_layers", self.text_layers)
+        visual = layer_widths("visual_layers", self.visual_layers)
+        return {name: text if name == "text" else visual for name in names}
 
     def _joint_masks(self, names: list[str]) -> dict[str, float]:
-        return dict.fromkeys(names, self.visual_mask) | {names[0]: self.text_mask}
+        masks = {name: self.text_mask if name == "text" else self.visual_mask for name in names}
+        if set(masks.values()) == {1}:
+            raise ValueError(
+                f"The masks of the views {names} are all 1: the model would see nothing."
+            )
+        return masks

@@ -85,7 +85,8 @@ class FittedAutoencoder(ViewsTransformer):
         codes = check_array(X, dtype=np.float32, ensure_all_finite="allow-nan")
         if codes.shape[1] != (width := self._network().code_width):
             raise ValueError(f"The codes have {codes.shape[1]} columns, not {width}.")
-        return tuple(self._named(n, self._decode(n, codes), index_words(X)) for n in self.network_)
+        words = index_words(X)
+        return tuple(self._named(n, self._decode(n, codes), words) for n in self.view_widths_)
 
     def _named(self, name: str, rows: np.ndarray, words: pd.Index | None) -> Any:
         """A view's rows, as a DataFrame if they have words or their columns have names."""

@@ -98,11 +98,13 @@ class TrainingView:
         return self.rows.on_device(shares.astype(np.float32))[:, None]
 
 
-def word_numbers(views: Views, labels: np.ndarray) -> np.ndarray:
+def centroid_groups(views: Views, labels: np.ndarray) -> np.ndarray:
     """A number for each row's word. Without words, rows with one label and one text share one."""
     if views.words is not None:
         return pd.factorize(views.words)[0]
-    texts = views[views.names[0]].index if len(views.names) > 1 else np.full(len(views), -1)
+    texts = np.full(len(views), ABSENT)
+    if len(views.names) > 1:  # Without a text, a label may well be a class of many words.
+        texts = views["text"].index if "text" in views else np.arange(len(views))
     keys = (labels + 1) * (len(views) + 1) + texts + 1
     is_anonymous = (labels == UNLABELLED) & (texts < 0)
     return pd.factorize(np.where(is_anonymous, -1 - np.arange(len(views)), keys))[0]

@@ -10,7 +10,7 @@ from skground.autoencoders._base import BaseAutoencoder, check_epochs, layer_wid
 from skground.autoencoders._heads import LabelledAutoencoder
 from skground.checks import check_count
 from skground.utils._labels import UNLABELLED
-from skground.views import View, Views, as_view, index_words
+from skground.views import View, Views, as_view, checks_label_order, index_words
 
 
 class _OneView(BaseAutoencoder):
@@ -152,6 +152,8 @@ device, precision, verbose, random_state
     def transform(self, X: Any) -> np.ndarray:
         """Each row's top code."""
         return self._encode(X)
+
+    score = checks_label_order(LabelledAutoencoder.score)
 
     def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
         if not (widths := layer_widths("layers", self.layers)):

@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skground.base._fitting import Method, Wrapper, all_or_nothing, wrap_method
 from skground.utils._labels import check_label_count
-from skground.views import ABSENT, View, Views, check_label_order, dense
+from skground.views import ABSENT, View, Views, checks_label_order, dense
 
 
 class ViewsTransformer(TransformerMixin, BaseEstimator):
@@ -25,7 +25,7 @@ class ViewsTransformer(TransformerMixin, BaseEstimator):
 
     @staticmethod
     def _with_arguments(method: Method) -> Method:
-        return method
+        return checks_label_order(method)
 
     def _split_matrix(self, X: Any, *, reset: bool) -> Views:
         """Turn input that is not ``Views`` into ``Views``."""
@@ -97,7 +97,6 @@ def _checked_fit(with_arguments: Wrapper, fit: Method) -> Method:
         with all_or_nothing(self):
             views = self._learn_views(X)
             check_label_count(y, len(views))
-            check_label_order(y, views.words)
             fit(self, views, y, **params)
             self.transform(views[int(views.present.argmax())])  # Learns n_features_out_.
         return self

@@ -24,21 +24,29 @@ def check_output(path: Path, inputs: Iterable[Path | None], *, replace: bool) ->
             raise ValueError(f"{path} exists. Choose another name, or add --force to replace it.")
 
 
-def check_report(path: Path | None, inputs: Iterable[Path | None]) -> None:
-    """Check the target of ``--report``, if there is one."""
+def check_report(path: Path | None, inputs: Iterable[Path | None], force: bool) -> None:
+    """Check the target of ``--report``, if there is one. It may replace another report."""
     if path is None:
         return
     if path.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"{path}: the report is a web page, so its name must end in .html.")
-    check_output(path, inputs, replace=True)
+    check_output(path, inputs, replace=force or _is_report(path))
+
+
+def _is_report(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 200))
+        return b"<footer>Written by skground " in file.read()
 
 
 def _is_read(path: Path, source: Path) -> bool:
     if not source.is_dir():
         return path.samefile(source)
-    from skground.pictures import PICTURE_SUFFIXES
+    from skground.pictures import is_picture
 
-    return path.suffix.lower() in PICTURE_SUFFIXES and source.resolve() in path.resolve().parents
+    return is_picture(path) and source.resolve() in path.resolve().parents
 
 
 def save_report(path: Path, **contents: Any) -> None:

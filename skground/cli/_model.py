@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 import skground
-from skground.cli._console import working
+from skground.cli._console import some, working
 from skground.cli._destinations import check_output
-from skground.cli._reading import Reader, check_finite, respelled, warn_of_no_text
+from skground.cli._reading import Reader, check_finite, warn_of_no_text
 from skground.persistence import read_metadata
-from skground.pictures import PICTURE_SUFFIXES
+from skground.pictures import is_picture
 from skground.views import Views, pool_by_word
-from skground.words import lookup
+from skground.words import lookup, other_words, respell
 
 _OTHER_SUFFIXES = {".csv", ".tsv", ".txt", ".vec", ".parquet", ".npz", ".xlsx", ".html", ".htm"}
 _KEY = "command line"
@@ -35,7 +35,7 @@ def is_model(path: Path) -> bool:
 
 def are_pictures(path: Path) -> bool:
     """Whether it is a picture or a folder, and so no table."""
-    return path.is_dir() or path.suffix.lower() in PICTURE_SUFFIXES
+    return path.is_dir() or is_picture(path)
 
 
 def check_model_output(path: Path, inputs: Iterable[Path | None], force: bool) -> None:
@@ -111,6 +111,12 @@ class Model:
             return reader.vectors("text", path)
         text = reader.vectors("text", path, None if words is None else [*words, *self.text.index])
         again = lookup(text, self.text.index).dropna()
+        if again.empty:
+            raise ValueError(
+                f"{path} has none of the words that {self.path} was fitted on, such as "
+                f"{some(self.text.index)}, so its vectors may be of another space than those of "
+                f"{self.text_file}. Use that file, or add some of its rows to this one."
+            )
         if text.shape[1] != self.text.shape[1] or not np.allclose(
             again, self.text.loc[again.index], rtol=0.01, atol=0.001
         ):
@@ -137,13 +143,14 @@ class Model:
             return self._ground_together(text, pictures)
         pictured = self.vectors
         if pictures is not None:
-            pictures = respelled(pictures, self.vectors.index.append(text.index))
+            known = self.vectors.index.append(text.index).unique()
+            pictures = pictures.set_axis(respell(known, pictures.index))
             words = pictures.index.unique()
             rows = lookup(text, words).combine_first(lookup(self.text, words)).reindex(words)
             warn_of_no_text(rows)
             new = skground.word_vectors(self.estimator, Views(text=rows, visual=pictures))
             pictured = pd.concat([pictured[~pictured.index.isin(new.index)], new])
-        is_new = ~text.index.isin(pictured.index) & text.iloc[:, 0].notna().to_numpy()
+        is_new = other_words(text.index, pictured.index) & text.iloc[:, 0].notna().to_numpy()
         if not is_new.any():
             return pictured
         return self._extended(pictured, text, np.flatnonzero(is_new))

@@ -15,7 +15,7 @@ from skground.cli._console import some, working
 from skground.cli._options import assign, only_values
 from skground.pictures import read_picture_folder
 from skground.utils import opened_file
-from skground.words import could_match, find_words, plain_form
+from skground.words import could_match
 
 _TABLE = ("encoding", "separator", "decimal", "sheet")
 _CATEGORIES = ("encoding", "separator", "layout", "sheet")
@@ -98,16 +98,6 @@ def _advised(message: str, name: str) -> str:
     message = _PYTHON_ADVICE.sub("", message)
     advice = _ADVICE.search(message)
     return f"{message} (Add --read {name}.{advice[1]}=...)" if advice else message
-
-
-def respelled(pictures: Any, known: pd.Index) -> Any:
-    """``pictures`` under the known spellings, so that a folder ``Owl`` grounds the word ``owl``."""
-    words = pictures.index
-    positions = find_words(known, words)
-    # Two senses of "bat" share its text vector, but stay two words.
-    keep = (positions < 0) | (words != words.map(plain_form))
-    spellings = np.where(keep, words, np.append(known, "")[positions])
-    return pictures.set_axis(pd.Index(spellings, name="word"))
 
 
 def check_finite(table: pd.DataFrame | pd.Series, path: Path | str) -> None:

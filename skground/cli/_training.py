@@ -8,10 +8,10 @@ import pandas as pd
 import skground
 from skground.cli._console import note, some
 from skground.cli._options import Grids, only_values, parameter_grids
-from skground.cli._reading import Reader, check_finite, respelled, warn_of_no_text
+from skground.cli._reading import Reader, check_finite, warn_of_no_text
 from skground.utils._messages import counted
 from skground.views import Views
-from skground.words import lookup
+from skground.words import lookup, respell
 
 
 def configure(
@@ -31,7 +31,7 @@ def read_views(reader: Reader, text: Path, visual: Path) -> tuple[Views, pd.Data
     """A row for each picture, not yet encoded; and the text vectors of the pictured words."""
     pictures = reader.pictures("visual", visual)
     vocabulary = reader.vectors("text", text, pictures.index)
-    pictures = respelled(pictures, vocabulary.index)
+    pictures = pictures.set_axis(respell(vocabulary.index, pictures.index))
     words = pictures.index.unique()
     vectors = lookup(vocabulary, words).dropna(how="all")
     unknown = words.difference(vectors.index, sort=False).tolist()

@@ -5,10 +5,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
+from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
 from sklearn.utils.validation import check_is_fitted
 
 from skground.base import all_or_nothing
-from skground.composition._steps import fit_step, is_step, step_input
+from skground.composition._steps import (
+    fit_step,
+    is_step,
+    needs_each_label,
+    route_params,
+    step_input,
+)
 from skground.utils._labels import as_labels, check_label_count
 from skground.views import ABSENT, View, Views, accepts_two_views, as_view, row_words
 
@@ -16,10 +23,11 @@ from skground.views import ABSENT, View, Views, accepts_two_views, as_view, row_
 class PerView(BaseEstimator):
     """Run a transformer on each view: an extractor on words or paths, or any step on a matrix.
 
-    A step sees each distinct, present row once, with the first label among the rows that use it.
-    If its ``fit`` has a ``words`` parameter, it gets the words too, also inside a ``Pipeline`` or
-    a ``FeatureUnion``. A refiner gets a table indexed by word. An output row that is all NaN
-    becomes a missing view.
+    A step sees each distinct, present row once. One that learns from ``y`` or is given other
+    values for each row, such as ``sample_weight``, sees every present row instead. If its ``fit``
+    has a ``words`` parameter, it gets the words too, also inside a ``Pipeline`` or a
+    ``FeatureUnion``. A refiner gets a table indexed by word. An output row that is all NaN becomes
+    a missing view.
 
     Parameters
     ----------
@@ -48,45 +56,55 @@ class PerView(BaseEstimator):
         return params
 
     @accepts_two_views
-    def fit(self, X: Any, y: Any = None) -> "PerView":
+    def fit(self, X: Any, y: Any = None, **params: Any) -> "PerView":
         """Fit each view's step."""
-        self.fit_transform(X, y)
+        self.fit_transform(X, y, **params)
         return self
 
     @accepts_two_views
-    def fit_transform(self, X: Any, y: Any = None) -> Views:
-        """Fit each view's step, and give the transformed views."""
+    def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Views:
+        """Fit each view's step, and give the transformed views.
+
+        ``params`` go to the steps that request them or, without metadata routing, that take them.
+        """
         with all_or_nothing(self):
             steps = self._checked_steps(_require_views(X))
             check_label_count(y, len(X))
             words, labels = row_words(X, y), None if y is None else as_labels(y)
-            self.transformers_: dict[str, Any] = {}
+            self.transformers_ = {n: clone(s) if is_step(s) else s for n, s in steps.items()}
             self.view_columns_ = {name: view.columns for name, view in X.items()}
-            outputs = {}
-            for name, step in steps.items():
-                if name in X.names and is_step(step):
-                    view = X[name]
-                    if not view.n_distinct:
-                        raise ValueError(f"View {name!r} is empty: no row has it.")
-                    first, step = _first_rows(view, labels), clone(step)
-                    outputs[name] = fit_step(
-                        step,
-                        step_input(step, view, _take(X.words, first)),
-                        _take(labels, first),
-                        _take(words, first),
-                    )
-                self.transformers_[name] = step
+            active = {name: step for name, step in self.transformers_.items() if is_step(step)}
+            routed, outputs = route_params(self, active, params), {}
+            for name, step in active.items():
+                view = X[name]
+                if not view.n_distinct:
+                    raise ValueError(f"View {name!r} is empty: no row has it.")
+                if routed[name] or needs_each_label(step, view, labels):
+                    view = view.without_merged_rows()
+                rows = _first_rows(view, labels)
+                table = step_input(step, view, _take(X.words, rows))
+                given = {key: _take_rows(each, rows, len(X)) for key, each in routed[name].items()}
+                output = fit_step(step, table, _take(labels, rows), _take(words, rows), given)
+                outputs[name] = _output_view(name, view, output, step)
             return self._assemble(X, outputs)
+
+    def get_metadata_routing(self) -> MetadataRouter:
+        """Route what is given to ``fit`` to the steps."""
+        mapping = MethodMapping()
+        for caller in ("fit", "fit_transform"):
+            mapping.add(caller=caller, callee="fit_transform")
+        steps = {name: step for name, step in self.get_params(False).items() if is_step(step)}
+        return MetadataRouter(type(self).__name__).add(method_mapping=mapping, **steps)
 
     @accepts_two_views
     def transform(self, X: Any) -> Views:
         """Give the transformed views."""
         check_is_fitted(self)
-        outputs = {
-            name: step.transform(step_input(step, view, _take(X.words, _first_rows(view))))
-            for name, view in _require_views(X).items()
-            if is_step(step := self.transformers_.get(name, "passthrough")) and view.n_distinct
-        }
+        outputs = {}
+        for name, view in _require_views(X).items():
+            if is_step(step := self.transformers_.get(name, "passthrough")) and view.n_distinct:
+                output = step.transform(step_input(step, view, _take(X.words, _first_rows(view))))
+                outputs[name] = _output_view(name, view, output, step)
         return self._assemble(X, outputs)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -117,12 +135,12 @@ class PerView(BaseEstimator):
                 raise ValueError(f"There is a step for view {name!r}, but the views are {X.names}.")
         return steps
 
-    def _assemble(self, X: Views, outputs: dict[str, Any]) -> Views:
+    def _assemble(self, X: Views, outputs: dict[str, View]) -> Views:
         views = {}
         for name, view in X.items():
             step = self.transformers_.get(name, "passthrough")
             if name in outputs:
-                views[name] = _output_view(name, view, outputs[name], _output_columns(step))
+                views[name] = outputs[name]
             elif step == "passthrough":
                 views[name] = view
         if not views:
@@ -152,6 +170,12 @@ def _take(values: Any, rows: np.ndarray) -> Any:
     return None if values is None else values[rows]
 
 
+def _take_rows(value: Any, rows: np.ndarray, n_rows: int) -> Any:
+    """A parameter with a value for each row is cut to ``rows``, and any other is left whole."""
+    is_per_row = pd.api.types.is_list_like(value) and np.shape(value)[:1] == (n_rows,)
+    return np.asarray(value)[rows] if is_per_row else value
+
+
 def _output_columns(step: Any) -> np.ndarray | None:
     try:
         return np.asarray(step.get_feature_names_out(), dtype=object)
@@ -159,12 +183,12 @@ def _output_columns(step: Any) -> np.ndarray | None:
         return None
 
 
-def _output_view(name: str, view: View, output: Any, columns: np.ndarray | None) -> View:
+def _output_view(name: str, view: View, output: Any, step: Any) -> View:
     table = as_view(name, output)
     if len(table) != view.n_distinct:
         raise ValueError(
             f"The step for view {name!r} gave {len(table)} rows for {view.n_distinct} inputs."
         )
     if table.columns is None and not table.is_raw:
-        table.columns = columns
+        table.columns = _output_columns(step)
     return table.take_or_absent(view.index)

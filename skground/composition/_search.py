@@ -1,33 +1,22 @@
-"""scikit-learn's ``GridSearchCV``, taking two views and keeping each word in one fold."""
+"""scikit-learn's ``GridSearchCV``, taking two views and folds that do not leak."""
 
 from numbers import Integral
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn import model_selection
 from sklearn.base import is_classifier, is_regressor
-from sklearn.utils import check_array
 
-from skground.base import split_stacked
+from skground.composition._folds import ViewsKFold
 from skground.composition._forwarding import forwarded
-from skground.utils._labels import (
-    UNLABELLED,
-    are_continuous,
-    as_labels,
-    check_label_count,
-    encode_labels,
-)
-from skground.views import ABSENT, Views, accepts_two_views, index_words
+from skground.views import accepts_two_views
 
 
 class GridSearchCV(model_selection.GridSearchCV):
     """scikit-learn's ``GridSearchCV``, whose methods also take ``(X_text, X_vis, y)``.
 
-    If ``cv`` is ``None`` or a number, words repeat and ``y`` is not the word, each word's rows
-    stay in one fold; otherwise a model could score by recognising text vectors that it was
-    trained on. Without words, rows with the same text count as one word. The parameters are
-    those of ``sklearn.model_selection.GridSearchCV``.
+    If ``cv`` is ``None`` or a number, the folds are those of :class:`ViewsKFold`, which keeps rows
+    that repeat together. The parameters are those of ``sklearn.model_selection.GridSearchCV``.
     """
 
     cv: Any
@@ -45,10 +34,10 @@ class GridSearchCV(model_selection.GridSearchCV):
         cv = self.cv
         if cv is not None and not isinstance(cv, Integral):
             return super().fit(X, y, **params)
-        check_label_count(y, np.shape(X)[0])
-        groups = params.pop("groups", None)
-        n_splits = 5 if cv is None else int(cv)
-        self.cv = _default_folds(self.estimator, X, y, groups, n_splits)
+        task = "classification" if is_classifier(self.estimator) else "auto"
+        task = "regression" if is_regressor(self.estimator) else task
+        folds = ViewsKFold(5 if cv is None else int(cv), task=task, view_sizes=self.view_sizes)
+        self.cv = list(folds.split(X, y, params.pop("groups", None)))
         try:
             return super().fit(X, y, **params)
         finally:
@@ -61,50 +50,3 @@ class GridSearchCV(model_selection.GridSearchCV):
     decision_function = forwarded(model_selection.GridSearchCV, "decision_function")
     score_samples = forwarded(model_selection.GridSearchCV, "score_samples")
     score = accepts_two_views(model_selection.GridSearchCV.score)
-
-
-def _default_folds(estimator: Any, X: Any, y: Any, groups: Any, n_splits: int) -> list[Any]:
-    n_rows = np.shape(X)[0]
-    classes, labels = encode_labels(y if y is None or _is_one_column(y) else None, n_rows)
-    if is_regressor(estimator) or are_continuous(classes):
-        labels[:] = UNLABELLED  # A value for each word does not name it.
-    stratify = is_classifier(estimator)
-    if groups is None and (words := _repeated_words(estimator, X)) is not None:
-        if _labels_are_words(words, labels):
-            stratify = True
-        else:
-            groups = np.where(words == ABSENT, n_rows + np.arange(n_rows), words)
-    stratify &= np.bincount(labels[labels != UNLABELLED], minlength=1).max() >= n_splits
-    if groups is None:
-        splitter = model_selection.StratifiedKFold if stratify else model_selection.KFold
-    else:
-        splitter = model_selection.StratifiedGroupKFold if stratify else model_selection.GroupKFold
-    return list(splitter(n_splits).split(np.empty((n_rows, 0)), labels, groups))
-
-
-def _is_one_column(y: Any) -> bool:
-    """Whether each row has one label, and not several, as a list of captions is."""
-    labels = as_labels(y)
-    nested = labels.dtype == object and any(map(pd.api.types.is_list_like, labels.ravel()))
-    return labels.shape[1:] in ((), (1,)) and not nested
-
-
-def _repeated_words(estimator: Any, X: Any) -> np.ndarray | None:
-    """A number for each row's word, or -1 where it is unknown, if any word repeats."""
-    words = X.words if isinstance(X, Views) else index_words(X)
-    if words is not None:
-        numbers = pd.factorize(words)[0]
-    elif isinstance(X, Views):
-        numbers = X[X.names[0]].index
-    elif (sizes := getattr(estimator, "view_sizes", None)) is not None:
-        numbers = split_stacked(check_array(X, accept_sparse="csr"), sizes)["text"].index
-    else:
-        return None
-    return numbers if np.bincount(numbers[numbers != ABSENT], minlength=1).max() > 1 else None
-
-
-def _labels_are_words(words: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether no label is shared by two words, so that a held-out word could never be named."""
-    known = (words != ABSENT) & (labels != UNLABELLED)
-    n_pairs = len(pd.MultiIndex.from_arrays([words[known], labels[known]]).unique())
-    return 0 < n_pairs == len(np.unique(labels[known]))

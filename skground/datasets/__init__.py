@@ -15,6 +15,11 @@ from skground.datasets._inputs import (
     fetch_wikipedia_sentences,
     fetch_word_vectors,
 )
+from skground.datasets._multiview import (
+    fetch_multiview,
+    fetch_nutrimouse,
+    fetch_wikipedia_crossmodal,
+)
 from skground.datasets._norms import fetch_mcrae, fetch_visa
 from skground.datasets._pictograms import load_pictograms
 from skground.datasets._ratings import (
@@ -26,7 +31,6 @@ from skground.datasets._ratings import (
     fetch_usf,
     fetch_wordsim353,
 )
-from skground.datasets._two_view import fetch_nutrimouse, fetch_wikipedia_crossmodal
 
 __all__ = [
     "MissingDataError",
@@ -38,6 +42,7 @@ __all__ = [
     "fetch_mc30",
     "fetch_mcrae",
     "fetch_men",
+    "fetch_multiview",
     "fetch_nutrimouse",
     "fetch_photos",
     "fetch_rare_words",

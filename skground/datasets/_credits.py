@@ -17,5 +17,10 @@ CREDITS = {
     "wordsim353": ("Finkelstein et al. (2002)", _NOT_STATED),
     "mc30": ("Miller and Charles (1991)", _NOT_STATED),
     "rg65": ("Rubenstein and Goodenough (1965)", _NOT_STATED),
+    "multiview": (
+        "Fei-Fei and Perona (2005), Greene and Cunningham (2006), Mallah, Cope and Orwell (2013), "
+        "and Wah et al. (2011) with Zhang et al. (2019)",
+        "not stated by the authors; treat as for research only",
+    ),
     "rare_words": ("Luong, Socher and Manning (2013)", _NOT_STATED),
 }

@@ -19,7 +19,8 @@ class _Upgrade(NamedTuple):
 
     ``modules`` maps a module to its new name. ``states`` maps a class, by its present name, to a
     function that rewrites the attributes of its instances in place. They work on plain data, so
-    the estimators need to know only their present state.
+    the estimators need to know only their present state. A new parameter needs no function if its
+    default keeps the old output, since a dataclass supplies that.
     """
 
     modules: dict[str, str]
@@ -31,6 +32,54 @@ def _repack_words(state: State) -> None:
     if "packed_words_" in state:
         offsets, text = state["packed_words_"][0].tolist(), state["packed_words_"][1].tobytes()
         state["packed_words_"] = json.dumps([text[a:b].decode() for a, b in pairwise(offsets)])
+
+
+def _restate_view_scaler(state: State) -> None:
+    """A scaler either standardised columns, or scaled rows to unit length."""
+    if "mean_" not in state:
+        return
+    state.update(factor_=1.0, centred_length_=1.0)
+    if state["column_scale_"] is not None:
+        mean = state["mean_"] / state["column_scale_"]
+        state.update(mean_=mean, length_power_=0.0, length_=1.0, damped_=False)
+    else:
+        state["length_power_"] = 1.0
+        if (mean := state["mean_"]) is not None:
+            state["centred_length_"] = float(np.sqrt(1 - mean @ mean))
+
+
+def _restate_input_scaler(state: State) -> None:
+    """A view that was not scaled had no scaler."""
+    from skground.scaling import ViewScaler
+    from skground.views import as_view
+
+    del state["scale"], state["fill"]
+    if state["scaler_"] is None:
+        state["scaler_"] = ViewScaler(method="none").fit(as_view("any", [[0]]))
+
+
+def _add_no_doubt(state: State) -> None:
+    """Probabilities were a plain softmax."""
+    for layer in state.get("softmax_", ()):
+        layer["doubt"] = 0.0
+
+
+def _name_the_source(state: State) -> None:
+    """The first view predicted the others."""
+    if "view_widths_" in state:
+        state["source"] = state["source_"] = next(iter(state["view_widths_"]))
+
+
+def _unpin_image_model(state: State) -> None:
+    """The commit was not recorded."""
+    if "fingerprint_" in state:
+        state["revision_"] = None
+
+
+def _unpin_text_model(state: State) -> None:
+    """The model was not recorded, and its sentence-transformers modules did not run."""
+    if "feature_names_" in state:
+        state.update(revision_=None, fingerprint_=None, runs_modules_=False)
 
 
 _UPGRADES = {
@@ -45,7 +94,15 @@ _UPGRADES = {
             "skground.evaluation.scorers": "skground.evaluation._scorers",
             "skground.evaluation.whispers": "skground.evaluation._whispers",
         },
-        states={"skground_lexicon._vocabulary.HasVocabulary": _repack_words},
+        states={
+            "skground.autoencoders._heads.LabelledAutoencoder": _add_no_doubt,
+            "skground.autoencoders._scaling.InputScaler": _restate_input_scaler,
+            "skground.scaling.ViewScaler": _restate_view_scaler,
+            "skground_baselines.imagined.Imagined": _name_the_source,
+            "skground_lexicon._vocabulary.HasVocabulary": _repack_words,
+            "skground_text.encoder.TextEncoder": _unpin_text_model,
+            "skground_vision.image.ImageEncoder": _unpin_image_model,
+        },
     ),
 }
 FORMAT_VERSION = max(_UPGRADES) + 1

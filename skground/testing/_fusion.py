@@ -14,11 +14,11 @@ from skground.testing._runner import Case, require, require_close, run_checks
 from skground.testing._samples import WORDS, word_table
 from skground.views import Views, dense
 
-# rows_are_independent holds a fusion to the same, but for rounding.
-LAST_DIGIT_CHECKS = dict.fromkeys(
+# rows_are_independent holds a fusion to the first two, but for rounding.
+EXEMPT_CHECKS = dict.fromkeys(
     ["check_methods_sample_order_invariance", "check_methods_subset_invariance"],
     "On some processors, a float32 product's last digit depends on the row's place.",
-)
+) | {"check_classifiers_regression_target": "A fusion takes any y, as it may precede a regressor."}
 
 
 def check_fusion(fusion: Any, *, skip: Collection[str] = ()) -> None:
@@ -79,7 +79,7 @@ def sparse_views(case: Case) -> None:
 def scikit_learn(case: Case) -> None:
     stacked = case.fresh().set_params(view_sizes=(1, -1))
     results = check_estimator(
-        stacked, expected_failed_checks=LAST_DIGIT_CHECKS, on_fail=None, on_skip=None
+        stacked, expected_failed_checks=EXEMPT_CHECKS, on_fail=None, on_skip=None
     )
     failed = {r["check_name"]: r["exception"] for r in results if r["status"] == "failed"}
     reasons = "".join(f"\n  {name}: {' '.join(str(why).split())}" for name, why in failed.items())

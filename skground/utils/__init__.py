@@ -10,6 +10,7 @@ from skground.utils._slicing import slices
 
 if TYPE_CHECKING:
     from skground.utils._caches import cache_folder
+    from skground.utils._checkpoints import Checkpoint
     from skground.utils._picture_headers import (
         PictureError,
         check_size,
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "PRECISIONS",
+    "Checkpoint",
     "PictureError",
     "cache_folder",
     "check_size",
@@ -40,6 +42,7 @@ __all__ = [
 # Each of these imports a library that most programs do not need.
 _MODULES = {
     "_caches": ["cache_folder"],
+    "_checkpoints": ["Checkpoint"],
     "_picture_headers": ["PictureError", "check_size", "naming_failures", "opened_file"],
     "_progress": ["progress_bar"],
     "_vocabulary": ["pack_words", "unpack_words"],

@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 
 UNLABELLED = -1
+_MAX_ARBITRARY_CLASSES = 30
+# A fold of the rows may lack the first few classes.
+_MAX_FIRST_CODE = 4
 
 
 def as_labels(y: Any) -> np.ndarray:
@@ -64,9 +67,36 @@ def encode_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     return classes, codes
 
 
-def are_continuous(classes: np.ndarray) -> bool:
-    """Whether these are the values of a regression target, not classes."""
-    return (
-        classes.dtype.kind == "f"
-        and not (np.isfinite(classes) & (classes == classes.round())).all()
-    )
+def read_classes(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """As ``encode_labels``, but a ``y`` of quantities, or of several labels a row, has no class."""
+    check_label_count(y, n_rows)
+    if y is not None and _is_one_column(as_labels(y)):
+        classes, codes = encode_labels(y, n_rows)
+        if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+            return classes, codes
+        if not _are_quantities(classes, int((codes != UNLABELLED).sum())):
+            return classes, codes
+    return encode_labels(None, n_rows)
+
+
+def labels_name(ids: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether no label is shared by two ids, so that a held-out one could never be named."""
+    known = (ids >= 0) & (labels != UNLABELLED)
+    n_pairs = len(pd.unique(labels[known] * len(ids) + ids[known]))
+    return 0 < n_pairs == len(pd.unique(labels[known]))
+
+
+def _is_one_column(labels: np.ndarray) -> bool:
+    nested = labels.dtype == object and any(map(pd.api.types.is_list_like, labels.ravel()))
+    return labels.shape[1:] in ((), (1,)) and not nested
+
+
+def _are_quantities(values: np.ndarray, n_labels: int) -> bool:
+    """Whole numbers are classes if they are few, or if they count up from about 0 as codes do."""
+    if values.dtype.kind not in "iuf" or not len(values):
+        return False
+    if not (np.isfinite(values) & (values == values.round())).all():
+        return True
+    are_codes = -1 <= values[0] <= _MAX_FIRST_CODE and values[-1] < 1.5 * len(values)
+    are_few = len(values) <= min(_MAX_ARBITRARY_CLASSES, max(2, n_labels // 2))
+    return not (are_codes or are_few)

@@ -36,6 +36,15 @@ def opened_file(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
             yield picture
 
 
+def has_picture_header(path: str | os.PathLike[str]) -> bool:
+    """Whether a file starts as a picture does, even one that is past a limit."""
+    try:
+        with opened_file(path):
+            return True
+    except PictureError as error:
+        return os.path.isfile(path) and not isinstance(error.__cause__, OSError)
+
+
 @contextmanager
 def naming_failures(name: str) -> Iterator[None]:
     """Turn any failure in the block into a ``PictureError`` about the picture ``name``."""

@@ -1,16 +1,15 @@
 """The one data structure: several views of the same rows."""
 
 from skground.views._arguments import accepts_two_views
+from skground.views._arguments import checks_label_order as checks_label_order
 from skground.views._container import Views, row_words
 from skground.views._conversion import as_view, index_words
-from skground.views._pairing import PairingWarning
-from skground.views._pairing import check_label_order as check_label_order
+from skground.views._conversion import first_equal_rows as first_equal_rows
 from skground.views._pooling import pool_by_word as pool_by_word
 from skground.views._view import ABSENT, View, blocks, dense
 
 __all__ = [
     "ABSENT",
-    "PairingWarning",
     "View",
     "Views",
     "accepts_two_views",

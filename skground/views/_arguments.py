@@ -5,10 +5,12 @@ from functools import wraps
 from inspect import signature
 from typing import Any
 
+import numpy as np
 from pandas.api.types import is_list_like
 
 from skground.views._container import Views
-from skground.views._pairing import check_row_numbers, words_from_labels
+from skground.views._conversion import index_words
+from skground.views._pairing import check_label_order, words_from_labels
 
 
 def accepts_two_views(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -28,9 +30,23 @@ def accepts_two_views(method: Callable[..., Any]) -> Callable[..., Any]:
         if len(arguments) > (1 if is_bundled else 2):
             raise TypeError(f"{method.__name__} takes (X_text, X_vis, y) or (X, y).")
         if rest and not is_bundled and (len(arguments) == 2 or not takes_y or _is_2d(rest[0])):
+            if len(arguments) == 1 and method.__name__.startswith("fit"):
+                _refuse_one_column(method.__name__, X, rest[0])
             X = _bundle(X, *arguments)
             del arguments[0]
+        check_label_order(X, arguments[0] if arguments else None)
         return method(owner, X, *(arguments if takes_y else ()), **kwargs)
+
+    return wrapper
+
+
+def checks_label_order(method: Callable[..., Any]) -> Callable[..., Any]:
+    """The check of ``y`` that ``accepts_two_views`` makes, for a method of one view."""
+
+    @wraps(method)
+    def wrapper(owner: Any, X: Any, *rest: Any, **kwargs: Any) -> Any:
+        check_label_order(X, rest[0] if rest else kwargs.get("y"))
+        return method(owner, X, *rest, **kwargs)
 
     return wrapper
 
@@ -41,6 +57,15 @@ def _is_2d(data: Any) -> bool:
     return isinstance(data, list | tuple) and any(map(is_list_like, data[:1]))
 
 
+def _refuse_one_column(method: str, X: Any, data: Any) -> None:
+    if (words := index_words(data)) is not None and not words.equals(index_words(X)):
+        return  # Only a view joins by word.
+    if np.shape(data[:1] if isinstance(data, list | tuple) else data)[1:] == (1,):
+        raise ValueError(
+            f"The second argument of {method} has one column, so it may be y or the visual view. "
+            f"Flatten labels with np.ravel(y), or call {method}(X_text, X_vis, None)."
+        )
+
+
 def _bundle(text: Any, visual: Any, y: Any = None) -> Views:
-    check_row_numbers({"visual": visual, "y": y})
     return Views(text=text, visual=visual, words=words_from_labels(text, visual, y))

@@ -8,17 +8,17 @@ import pandas as pd
 
 from skground.utils._labels import string_labels
 from skground.views._conversion import as_view, as_words, index_words
-from skground.views._pairing import check_raw_order, check_row_numbers, join, leading_view
+from skground.views._pairing import check_raw_order, join, leading_view, shared_row_numbers
 from skground.views._view import ABSENT, View
-from skground.words import find_words
+from skground.words import find_words, other_words, respell
 
 
 class Views:
     """Several views of the same rows, such as a word's text vector and one of its pictures.
 
-    Arrays of equal length, and tables with identical or integer indexes, pair by position. Tables
-    indexed by word join by word, and the rows are then the visual view's, in order. A row that is
-    all NaN, or a word that a table lacks, is a missing view.
+    Arrays of equal length, and tables with identical indexes, pair by position. Tables indexed by
+    word join by word, and the rows are then the visual view's, in order. A row that is all NaN, or
+    a word that a table lacks, is a missing view.
 
     Parameters
     ----------
@@ -30,7 +30,10 @@ class Views:
     Attributes
     ----------
     words : Index or None
-        Each row's word: ``words``, or else the tables' index.
+        Each row's word: ``words``, or else the tables' index. Where a table was looked up, they
+        have its spelling; see :func:`skground.words.respell`.
+    row_numbers : Index or None
+        The integer index that the tables share, if any. A Series of labels must have it too.
     pairing : {"word", "position", "assumed"}
         ``"word"`` if a table was looked up by word. ``"assumed"`` if a text table with one row a
         word pairs with plain pictures only because their lengths are equal.
@@ -53,24 +56,24 @@ class Views:
         indexes = {name: index for name in names if (index := index_words(views[name])) is not None}
         tables = {}
         for name in names:
-            may_repeat = name == names[0] and not (name in indexes and indexes[name].is_unique)
-            tables[name] = as_view(name, views[name], merge_repeats=may_repeat and name != "visual")
+            may_repeat = name == "text" and not (name in indexes and indexes[name].is_unique)
+            tables[name] = as_view(name, views[name], merge_repeats=may_repeat)
         leader = leading_view(names, indexes) if words is None else None
         origin = "words=" if leader is None else f"view {leader!r}"
         self.words = indexes.get(leader or "") if words is None else as_words(words)
         looked_up = {name: index for name, index in indexes.items() if not index.equals(self.words)}
         self._views = join(tables, looked_up, self.words, origin)
         self.pairing = "word" if looked_up else "position"
-        check_row_numbers(views)
+        self.row_numbers = shared_row_numbers(views | {"words": words})
         if leader is not None:
             for name in names:
                 if name not in indexes and tables[name].is_raw:
                     check_raw_order(name, tables[name], indexes[leader], origin)
             if leader == "text" and "visual" in names and len(self) > 1:
                 self.pairing = "assumed" if indexes[leader].is_unique else "position"
-        self._vocabularies = {
-            name: (tables[name], index) for name, index in indexes.items() if index.is_unique
-        }
+        if looked_up:
+            self.words = respell(next(iter(looked_up.values())), self.words)
+        self._vocabularies = {name: (tables[name], index) for name, index in looked_up.items()}
         if not (present := self.present).all():
             row = present.argmin()
             word = "" if self.words is None else f" ({self.words[row]!r})"
@@ -81,13 +84,13 @@ class Views:
         """Wrap views that are already checked and lined up."""
         self = cls.__new__(cls)
         self._views, self.words, self._vocabularies = views, words, {}
-        self.pairing = "position"
+        self.pairing, self.row_numbers = "position", None
         return self
 
     def derive(self, views: dict[str, View], words: pd.Index | None) -> "Views":
         """Like ``aligned``, for views that were made from these, and so were paired as these."""
         derived = Views.aligned(views, words)
-        derived.pairing = self.pairing
+        derived.pairing, derived.row_numbers = self.pairing, self.row_numbers
         return derived
 
     @property
@@ -109,6 +112,26 @@ class Views:
         """The names and their views."""
         return self._views.items()
 
+    def word_numbers(self) -> np.ndarray:
+        """A number for each row's word. Without words, rows with the same text share one."""
+        if self.words is not None:
+            return self.words.factorize()[0]
+        own = np.arange(len(self))
+        texts = self["text"].index if "text" in self else own
+        return pd.factorize(np.where(texts == ABSENT, -1 - own, texts))[0]
+
+    def row_weights(self, rows: np.ndarray | None = None) -> np.ndarray:
+        """Weights by which each word counts once, shared by its rows in the mask ``rows``."""
+        words = self.word_numbers()
+        counted = np.ones(len(self), dtype=bool) if rows is None else rows
+        return counted / np.bincount(words, counted).clip(min=1)[words]
+
+    def table_weights(self, name: str) -> np.ndarray:
+        """Likewise for the distinct rows of one view."""
+        view = self[name]
+        weights = self.row_weights(view.present)[view.present]
+        return np.bincount(view.index[view.present], weights, view.n_distinct)
+
     def with_words(self, words: Any) -> "Views":
         """The same rows, with these words."""
         index = as_words(words)
@@ -123,16 +146,19 @@ class Views:
         """
         if self.words is None or not self._vocabularies:
             return self
-        extra = self.words[:0]
+        words = self.words
         for table, index in self._vocabularies.values():
-            extra = extra.append(index[table.present & ~index.isin(self.words)])
-        extra = extra.unique()
+            words = words.append(index[table.present & other_words(index, words)])
+        extra = words[len(self) :]
         rows = np.append(np.arange(len(self)), np.full(len(extra), ABSENT))
         views = {name: view.take_or_absent(rows) for name, view in self.items()}
         for name, (table, index) in self._vocabularies.items():
-            rows = np.append(find_words(index, self.words), index.get_indexer(extra))
-            views[name] = table.take_or_absent(rows)
-        return self.derive(views, self.words.append(extra))
+            positions = index.get_indexer(extra)
+            positions[positions < 0] = find_words(index, extra[positions < 0])
+            views[name] = table.take_or_absent(np.append(find_words(index, self.words), positions))
+        extended = self.derive(views, words)
+        extended.row_numbers = None if len(extra) else self.row_numbers
+        return extended
 
     def __len__(self) -> int:
         return len(next(iter(self._views.values())))
@@ -156,7 +182,9 @@ class Views:
             key = key[0]
         rows = key if isinstance(key, slice) else np.atleast_1d(np.arange(len(self))[key])
         words = None if self.words is None else self.words[rows]
-        return self.derive({name: view.take(rows) for name, view in self.items()}, words)
+        part = self.derive({name: view.take(rows) for name, view in self.items()}, words)
+        part.row_numbers = None if self.row_numbers is None else self.row_numbers[rows]
+        return part
 
     def __array__(self, *args: Any, **kwargs: Any) -> np.ndarray:
         raise TypeError(

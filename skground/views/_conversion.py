@@ -1,6 +1,7 @@
 """Turn what users pass into a checked ``View``."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
+from itertools import chain, count, pairwise
 from os import PathLike
 from typing import Any
 
@@ -57,9 +58,9 @@ def as_view(name: str, data: Any, *, merge_repeats: bool = False) -> View:
         return _raw_view(name, source)
     picks = np.arange(source.shape[0])
     if merge_repeats:
-        first_seen: dict[bytes, int] = {}
-        hashes = map(xxh3_128_digest, _row_bytes(source))
-        picks[:] = list(map(first_seen.setdefault, hashes, range(len(picks))))
+        picks = first_equal_rows(
+            [source] if sparse.issparse(source) else (source[at] for at in blocks(*source.shape))
+        )
     picks[_absent_rows(name, source, picks)] = ABSENT
     named = isinstance(data, pd.DataFrame) and data.columns.inferred_type == "string"
     return View(source, picks, data.columns.to_numpy(object) if named else None)
@@ -110,13 +111,19 @@ def _raw_view(name: str, values: np.ndarray) -> View:
     return View(distinct, picks)
 
 
-def _row_bytes(source: Any) -> Iterator[Any]:
-    if sparse.issparse(source):
-        for start, stop in zip(source.indptr[:-1], source.indptr[1:], strict=True):
-            yield source.indices[start:stop].tobytes() + source.data[start:stop].tobytes()
-    else:
-        for rows in blocks(*source.shape):
-            yield from np.ascontiguousarray(source[rows])
+def first_equal_rows(parts: Iterable[Any]) -> np.ndarray:
+    """For each row of a matrix that comes in blocks, the position of the first that equals it."""
+    first_seen: dict[bytes, int] = {}
+    hashes = map(xxh3_128_digest, chain.from_iterable(map(_row_bytes, parts)))
+    return np.fromiter(map(first_seen.setdefault, hashes, count()), int)
+
+
+def _row_bytes(rows: Any) -> Iterable[Any]:
+    if not sparse.issparse(rows):
+        return np.ascontiguousarray(rows)
+    return (
+        rows.indices[a:b].tobytes() + rows.data[a:b].tobytes() for a, b in pairwise(rows.indptr)
+    )
 
 
 def _absent_rows(name: str, source: Any, picks: np.ndarray) -> np.ndarray:

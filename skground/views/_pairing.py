@@ -1,6 +1,5 @@
-"""Decide which rows of several views belong together, and notice those that do not."""
+"""Decide which rows of several views belong together, and refuse where the input disagrees."""
 
-import warnings
 from itertools import combinations
 from typing import Any
 
@@ -111,66 +110,86 @@ def _first_axis(data: Any) -> tuple[int, ...]:
     return (len(data),) if isinstance(data, list | tuple) else tuple(np.shape(data)[:1])
 
 
-class PairingWarning(UserWarning):
-    """Rows pair by position, although their indexes or labels suggest another order."""
-
-
 def check_raw_order(name: str, view: View, words: pd.Index, origin: str) -> None:
     """Raise if a raw view lists the rows' own words in another order."""
     entries = np.append(view.table, np.array([None]))[view.index]
-    if (row := _first_misplaced(entries, words)) is not None:
+    for row in _rearranged(entries, words)[:1]:
         raise ValueError(
             f"View {name!r} has {entries[row]!r} in row {row}, where {origin} has {words[row]!r}. "
             "A list pairs by position: give it the table's index, or pass words=."
         )
 
 
-def check_label_order(y: Any, words: pd.Index | None) -> None:
-    """Warn if ``y``, or its index, lists the rows' own words in another order."""
-    if y is None or words is None:
+def check_label_order(X: Any, y: Any) -> None:
+    """Raise if ``y``, or its index, shows that it is in another order than the rows of ``X``.
+
+    It is not reordered here, because scikit-learn's steps and scorers would not see that order.
+    """
+    if y is None:
         return
-    index = index_words(y)
-    entries = as_labels(y if index is None else index)
-    if entries.dtype.kind in "OUT" and (row := _first_misplaced(entries, words)) is not None:
-        warnings.warn(
-            f"y seems to be in another order than the rows: it has {str(entries[row])!r} for row "
-            f"{row}, whose word is {words[row]!r}. y pairs with the rows of the visual view by "
-            "position; reorder a Series with y.loc[words].",
-            PairingWarning,
-            stacklevel=5,
+    shared_row_numbers({"X": X, "y": y})
+    is_table = isinstance(X, pd.DataFrame | pd.Series)
+    if (words := index_words(X) if is_table else getattr(X, "words", None)) is None:
+        return
+    if (index := index_words(y)) is not None:
+        entries, misplaced = index, _misplaced(index, words)
+    else:
+        entries = as_labels(y)
+        misplaced = _rearranged(entries, words)
+    if len(misplaced):
+        row = misplaced[0]
+        raise ValueError(
+            f"y is in another order than the rows: it has {str(entries[row])!r} for row {row}, "
+            f"whose word is {words[row]!r}. Reorder a Series with y.loc[words], where words has "
+            "each row's word, such as the index of the visual view."
         )
 
 
-def check_row_numbers(tables: dict[str, Any]) -> None:
-    """Warn if tables with integer indexes were sorted or filtered apart from each other."""
-    numbered = {
-        name: table.index
-        for name, table in tables.items()
-        if isinstance(table, pd.DataFrame | pd.Series) and index_words(table) is None
-    }
+def shared_row_numbers(tables: dict[str, Any]) -> pd.Index | None:
+    """The integer index of the tables that have one. Raises if they were sorted or filtered apart.
+
+    Such tables could pair by index or, if one was numbered afresh, by position.
+    """
+    indexes = {name: _row_numbers(table) for name, table in tables.items()}
+    numbered = {name: index for name, index in indexes.items() if index is not None}
     for (name, one), (other_name, other) in combinations(numbered.items(), 2):
-        if len(one) != len(other) or one.equals(other) or not (shared := one.isin(other)).any():
+        if len(one) != len(other) or one.equals(other):
             continue
-        # A table that was numbered afresh says nothing about rows that the other has dropped.
         is_fresh = any(index.equals(pd.RangeIndex(len(index))) for index in (one, other))
-        if not is_fresh or (shared.all() and other.isin(one).all()):
-            warnings.warn(
-                f"{name!r} and {other_name!r} have different integer indexes, as if they were "
-                "sorted or filtered apart, but they pair by position. Align them with .loc or, "
-                "if the order is right, call reset_index(drop=True).",
-                PairingWarning,
-                stacklevel=3,
+        if not is_fresh or one.isin(other).any():
+            row = int(np.argmax(one != other))
+            raise ValueError(
+                f"{name!r} and {other_name!r} have different indexes, as if they were sorted or "
+                f"filtered apart: row {row} is {one[row]} in one and {other[row]} in the other. "
+                "Align them with .loc or, if the order is right, call reset_index(drop=True)."
             )
+    return next(iter(numbered.values()), None)
 
 
-def _first_misplaced(entries: np.ndarray, words: pd.Index) -> int | None:
-    """The first row that names another row's word, if ``entries`` name most of the words."""
-    if entries.shape != words.shape:
-        return None
+def _row_numbers(table: Any) -> pd.Index | None:
+    if isinstance(table, pd.DataFrame | pd.Series):
+        return table.index if table.index.inferred_type == "integer" else None
+    return getattr(table, "row_numbers", None)
+
+
+def _misplaced(entries: pd.Index, words: pd.Index) -> np.ndarray:
+    """The rows whose entry names the word of another row."""
+    if len(entries) != len(words) or entries.equals(words):
+        return np.empty(0, int)
     codes, distinct = words.factorize()
-    named = distinct.get_indexer(entries)
-    known = named >= 0
-    misplaced = np.flatnonzero(known & (named != codes))
-    # A few classes, such as "bird", may be words too.
-    names_most = 2 * len(np.unique(named[known])) > len(distinct)
-    return int(misplaced[0]) if len(misplaced) and names_most else None
+    named = find_words(distinct, entries)
+    return np.flatnonzero((named >= 0) & (named != codes))
+
+
+def _rearranged(entries: np.ndarray, words: pd.Index) -> np.ndarray:
+    """Likewise, if the entries are the rows' words, and not classes of which a few are words."""
+    if entries.shape != words.shape or entries.dtype.kind not in "OUT":
+        return np.empty(0, int)
+    listed = pd.Index(entries, tupleize_cols=False)
+    if pd.api.types.infer_dtype(listed) != "string" or not len(rows := _misplaced(listed, words)):
+        return np.empty(0, int)
+    distinct = words.unique()
+    named, own = find_words(distinct, listed), distinct.get_indexer(words)
+    names_most = 2 * len(np.unique(named[named >= 0])) > len(distinct)
+    is_shuffled = 2 * len(rows) > len(words) or np.array_equal(np.sort(named), np.sort(own))
+    return rows if names_most and is_shuffled else rows[:0]

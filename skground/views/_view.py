@@ -124,6 +124,13 @@ class View:
         """Like ``take``, but -1 gives a row that lacks this view."""
         return View(self._source, np.append(self._picks, ABSENT)[rows], self.columns)
 
+    def without_merged_rows(self) -> "View":
+        """The same rows, with a row of ``table`` for each that is present."""
+        present = self.present
+        picks = np.where(present, present.cumsum() - 1, ABSENT)
+        is_merged = self.n_distinct < np.count_nonzero(present)
+        return View(self._source[self._picks[present]], picks, self.columns) if is_merged else self
+
     @cached_property
     def _distinct(self) -> tuple[np.ndarray, np.ndarray]:
         present = self.present

@@ -15,7 +15,7 @@ def make_batches(tables, indexes, batch_size, seed=0, shuffle=True):
     """Batches in which a row's label is its number."""
     rows, rng = np.arange(len(indexes["text"])), np.random.default_rng(seed)
     views = {n: TrainingView(LazyRows.of(tables[n]), index, rows) for n, index in indexes.items()}
-    data = TrainingSet(views, rows, rows, rows < 0, rng, torch.Generator(), embed=None)
+    data = TrainingSet(views, rows, rows, rows, rows < 0, rng, torch.Generator(), embed=None)
     return Batches(data, batch_size, shuffle)
 
 

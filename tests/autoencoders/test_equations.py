@@ -216,7 +216,11 @@ def test_a_pictures_target_is_halfway_to_the_centroid_of_the_others(deep, hook):
     seen = batches_seen(hook, deep(scale=False, mask=0.2), text, visual, words)
     for stage in ("visual layer 1", "fine-tuning"):
         view = seen[stage][0].views["visual"]
-        for row, at in enumerate(in_order_of(visual, view)):
+        places = in_order_of(visual, view)
+        # Each of the four words has its share of the seven rows, so "a" shows only some of its own.
+        shown = np.flatnonzero((view.inputs.numpy()[places] == visual).mean(axis=1) > 0.5)
+        assert set(words[shown]) == set("abcd")
+        for row, at in zip(shown, places[shown], strict=True):
             others = visual[(words == words[row]) & (np.arange(7) != row)]
             expected = (visual[row] + others.mean(axis=0)) / 2 if len(others) else visual[row]
             assert_allclose(view.targets[at], expected, atol=1e-6)
@@ -275,15 +279,20 @@ def test_many_classes_compete_within_the_batch():
 def test_predict_is_a_shrunk_discriminant_on_the_codes_of_the_views_at_hand(shallow, data):
     y = np.minimum(data.groups, 2)
     model = shallow().fit(data.T, data.V, y)
-    for views in ((data.T, data.V), (data.T, None), (None, data.V)):
+    given = (data.T, data.V), (data.T, None), (None, data.V)
+    for views, layer in zip(given, model.softmax_, strict=True):
         codes = model.transform(*views).astype(float)
         means = np.array([codes[y == label].mean(axis=0) for label in range(3)])
         covariance = np.cov((codes - means[y]).T, bias=True)
         covariance += 0.2 * codes.var(axis=0).mean() * np.eye(16)
         gaps = codes[:, None] - means
         distances = np.einsum("rci,ij,rcj->rc", gaps, np.linalg.inv(covariance), gaps)
-        expected = np.log(softmax(np.log([0.25, 0.25, 0.5]) - distances / 2, axis=1))
-        assert_allclose(np.log(model.predict_proba(*views)), expected, atol=1e-3)
+        logits = np.log([0.25, 0.25, 0.5]) - distances / 2
+        temperature = np.linalg.norm(np.linalg.solve(covariance, means.T)) / np.linalg.norm(
+            layer["weight"]
+        )
+        expected = (1 - layer["doubt"]) * softmax(logits / temperature, axis=1) + layer["doubt"] / 3
+        assert_allclose(np.log(model.predict_proba(*views)), np.log(expected), atol=1e-3)
 
 
 def test_score_without_labels_is_minus_the_squared_error():

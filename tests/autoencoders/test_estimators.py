@@ -16,7 +16,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from skorch.callbacks import Checkpoint, EarlyStopping, GradientNormClipping
 
 from skground import BimodalSAE, DenoisingAE, StackedAE, Views
-from skground.testing._fusion import LAST_DIGIT_CHECKS
+from skground.testing._fusion import EXEMPT_CHECKS
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
@@ -38,7 +38,7 @@ from skground.testing._fusion import LAST_DIGIT_CHECKS
     ids=["DenoisingAE", "StackedAE", "BimodalSAE", "from_paper"],
 )
 def test_check_estimator_passes(model):
-    results = check_estimator(model, expected_failed_checks=LAST_DIGIT_CHECKS)
+    results = check_estimator(model, expected_failed_checks=EXEMPT_CHECKS)
     assert sum(result["status"] == "passed" for result in results) > 40
 
 
@@ -182,7 +182,7 @@ def test_each_bad_parameter_is_named_before_training(each, hook):
 
 @pytest.mark.parametrize("changes", [{"text_mask": 1, "visual_mask": 1}, {"finetune_epochs": 0}])
 def test_settings_that_could_learn_nothing_are_refused(shallow, data, changes):
-    with pytest.raises(ValueError, match="are both"):
+    with pytest.raises(ValueError, match=r"are (both|all)"):
         shallow(**changes).fit(data.T, data.V)
 
 

@@ -103,7 +103,6 @@ def test_no_labelled_row_is_no_labels(deep, data, y):
 @pytest.mark.parametrize(
     ("y", "message"),
     [
-        (np.linspace(0, 1, 120), "continuous"),
         (np.full(120, np.nan), "all NaN"),
         (["a", 1] * 60, "mixes"),
         ([0, 1], "2 labels"),
@@ -217,3 +216,20 @@ def test_other_widths_and_columns_are_refused_after_the_fit(shallow, data):
             method(data.text.iloc[:, ::-1], data.visual)
     with pytest.raises(ValueError, match="3 columns, not 16"):
         model.inverse_transform(np.zeros((2, 3)))
+
+
+def test_only_the_view_called_text_takes_the_text_parameters(deep, data):
+    one = deep().fit(Views(image=data.V, title=data.T))
+    other = deep().fit(Views(title=data.T, image=data.V))
+    assert list(one.history_)[:2] == ["image layer 1", "title layer 1"]
+    X = Views(image=data.V, title=data.T)
+    assert_array_equal(one.transform(X), other.transform(X))
+    assert [part.shape[1] for part in other.inverse_transform(one.transform(X))] == [14, 12]
+
+
+def test_a_word_with_many_pictures_gets_no_more_of_an_epoch(shallow, data, hook):
+    rows, seen = np.append(np.arange(120), [0] * 680), []
+    visual = data.V[rows] + np.random.default_rng(0).normal(0, 0.01, (800, 12))
+    count = hook(on_batch_begin=lambda net, batch, **_: seen.extend(batch.labels.tolist()))
+    shallow(finetune_epochs=1, callbacks=[count]).fit(data.T[rows], visual, data.words[rows])
+    assert np.bincount(seen).tolist() == [20] * 40

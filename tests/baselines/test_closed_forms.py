@@ -20,9 +20,10 @@ def assert_equal_but_for_signs(found, expected, atol=2e-3):
 
 
 def repeating(text, visual, seed):
-    """Views in which text rows repeat unevenly."""
+    """Views in which text rows repeat unevenly. Each row is a word of its own, so all count."""
     rows = np.random.default_rng(seed).integers(len(text) // 2, size=len(text))
-    return Views(text=text[rows], visual=visual + 2 * visual[rows])
+    views = Views(text=text[rows], visual=visual + 2 * visual[rows])
+    return views.with_words(np.char.mod("word%d", np.arange(len(text))))
 
 
 def generalised_eigenproblem(views, alpha, count):
@@ -135,3 +136,42 @@ def test_imagined_uses_a_picture_only_without_text(related):
     assert_allclose(imagined.transform(text, None), imagined.transform(text, visual))
     concat = make_fusion("concat").fit(text, visual)
     assert_allclose(imagined.transform(None, visual), concat.transform(None, visual))
+
+
+@pytest.mark.parametrize("name", ["concat", "svd", "cca", "kcca", "imagined"])
+@pytest.mark.parametrize("width", [5, 90])
+@pytest.mark.parametrize("has_words", [False, True])
+def test_a_word_counts_once_however_many_pictures_it_has(related, name, width, has_words):
+    text, visual = related(60, 12, width)
+    rows = np.append(np.arange(60), [7] * 500)
+    words = np.char.mod("word%d", rows) if has_words else None
+    params = {"n_components": 3} if name in ("svd", "cca", "kcca") else {}
+    crowded = make_fusion(name, **params).fit(
+        Views(text=text[rows], visual=visual[rows], words=words)
+    )
+    expected = make_fusion(name, **params).fit_transform(text, visual)
+    assert_equal_but_for_signs(crowded.transform(text, visual), expected)
+
+
+@pytest.mark.parametrize("name", ["cca", "kcca"])
+def test_a_narrow_view_leaves_the_others_their_components(related, name):
+    text, visual, number = related(300, 20, 30, 1)
+    two = make_fusion(name, n_components=15).fit(text, visual)
+    X = Views(text=text, visual=visual, number=number)
+    three = make_fusion(name, n_components=15).fit(X)
+    assert three.transform(X).shape == (300, 45)
+    kept = Ridge(1e-2).fit(three.transform(X), wanted := two.transform(text, visual)[:, :4])
+    assert kept.score(three.transform(X), wanted) > 0.95
+
+
+def test_roles_follow_names_and_not_the_order_of_keywords(related):
+    title, image = related(50, 12, 15)
+    for views in ({"title": title, "visual": image}, {"visual": image, "title": title}):
+        assert make_fusion("imagined").fit(Views(**views)).source_ == "title"
+        fused = make_fusion("concat", weights={"visual": 0}).fit_transform(Views(**views))
+        assert fused.any(axis=0).sum() == 12
+    with pytest.raises(ValueError, match="Say which one predicts"):
+        make_fusion("imagined").fit(Views(image=image, title=title))
+    assert list(
+        make_fusion("imagined", source="title").fit(Views(image=image, title=title)).coefs_
+    ) == ["image"]

@@ -138,3 +138,34 @@ def test_from_a_folder_of_pictures(run, tiny_encoder):
     assert "table of features" in run("infer sae.skg --picture pictures/Fig/1.png").error
     Path("broken.png").write_text("not a picture")
     assert "broken.png" in run("infer m.skg --picture broken.png").error
+
+
+@pytest.mark.parametrize("vocabulary", ["uncased", "cased"])
+def test_the_command_line_and_python_know_the_same_words(run, vocabulary):
+    text, visual = inputs()
+    if vocabulary == "cased":
+        text, visual = pd.concat([text, -text.rename(str.title)]), visual.rename(str.title)
+    else:
+        visual = visual.rename({"cat": "Date", "owl": "OWL"})
+    write_vectors(text, "vectors.vec")
+    write_vectors(visual, "attributes.csv")
+    assert run(f"{FIT} -o m.skg --fusion concat").code == 0
+    expected = skground.word_vectors(skground.make_fusion("concat").fit(text, visual), text, visual)
+    found = embedded(run, "m.skg --text vectors.vec")
+    assert list(found.index) == list(expected.index)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    assert {"owl", "date", "Date"} <= set(found.index)
+    assert found.loc["owl"].iloc[16:].any()
+
+
+def test_text_vectors_that_cannot_be_checked_are_refused(run):
+    write_vectors(-inputs()[0].loc[["wolf", "taxi"]], "other.vec")
+    assert "may be of another space" in run("embed sae.skg --text other.vec -o out.csv").error
+
+
+def test_a_report_replaces_only_a_report(run):
+    Path("index.html").write_text("<h1>My page</h1>")
+    evaluate = "evaluate vectors.vec --categories categories.csv --report index.html"
+    assert "--force" in run(evaluate).error
+    assert Path("index.html").read_text() == "<h1>My page</h1>"
+    assert run(f"{evaluate} --force").code == run(evaluate).code == 0

@@ -52,6 +52,8 @@ def test_argument_forms(plain, in_pipeline, args, kwargs, labels):
     ("args", "message"),
     [
         ((STACKED, Y), "got one matrix"),
+        ((STACKED, np.array([[0], [1]])), "may be y or the visual view"),
+        ((STACKED, pd.DataFrame({"price": [0.5, 1.5]})), "may be y or the visual view"),
         ((TEXT, VISUAL, Y, Y), r"takes \(X_text, X_vis, y\)"),
         ((Views(text=TEXT), VISUAL, Y), r"takes \(X_text, X_vis, y\)"),
         ((TEXT, VISUAL, Y[:1]), "y has 1 labels, but there are 2 rows"),
@@ -116,7 +118,7 @@ def test_set_output_without_words(plain):
 
 def test_a_refit_starts_afresh_and_a_failed_one_keeps_the_earlier(plain):
     plain.set_params(view_sizes=(1, -1)).fit(pd.DataFrame(STACKED, columns=[*"abc"]))
-    plain.set_params(view_sizes=None).fit(TEXT, TEXT)
+    plain.set_params(view_sizes=None).fit(TEXT, TEXT, None)
     assert not hasattr(plain, "feature_names_in_")
     with pytest.raises(ValueError, match="labels"):
         plain.fit(TEXT, VISUAL, Y[:1])

@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from sklearn.linear_model import Ridge
+from sklearn.pipeline import make_pipeline
 
-from skground import PerView, Pipeline, Views, word_vectors
-from skground.views import PairingWarning
+from skground import GridSearchCV, PerView, Pipeline, StackedAE, Views, word_vectors
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -103,27 +104,91 @@ def test_a_filtered_table_of_pictures_joins_by_its_own_labels(zoo, plain):
     assert fused.to_numpy().tolist() == [[10, 12], [20, 21], [30, 31], [30, 32]]
 
 
-@pytest.mark.parametrize("index", [[0, 1, 2], [0, 2, 5], [7, 8, 9], pd.Index([7, 8, 9], object)])
+@pytest.mark.parametrize("index", [[0, 1, 2], [7, 8, 9], pd.Index([7, 8, 9], object)])
 def test_integer_indexes_pair_by_position(index):
     views = Views(text=numbered(range(3)), visual=numbered(index))
     assert (rows(views), views.words) == ([[0, 0], [1, 1], [2, 2]], None)
 
 
-@pytest.mark.parametrize(("one", "other"), [([0, 1, 2], [2, 0, 1]), ([0, 1, 3], [0, 2, 3])])
-def test_tables_that_were_sorted_or_filtered_apart_warn(plain, one, other):
-    with pytest.warns(PairingWarning, match="'text' and 'visual'"):
-        Views(text=numbered(one), visual=numbered(other))
-    with pytest.warns(PairingWarning, match="'visual' and 'y'"):
-        plain.fit(np.eye(3), numbered(one), numbered(other)[0])
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ([0, 1, 2], [2, 0, 1]),
+        ([0, 1, 3], [0, 2, 3]),
+        ([0, 1, 2], [1, 2, 3]),
+        ([4, 5, 6], [7, 8, 9]),
+    ],
+)
+def test_tables_that_were_sorted_or_filtered_apart_are_refused(plain, one, other):
+    table, y = numbered(one), numbered(other)[0]
+    with pytest.raises(ValueError, match="'text' and 'visual' have different indexes"):
+        Views(text=table, visual=numbered(other))
+    with pytest.raises(ValueError, match="'visual' and 'words' have different indexes"):
+        Views(visual=table, words=y.astype(str))
+    fitted = Pipeline([("fusion", plain), ("last", Ridge())]).fit(np.eye(3), table, table[0])
+    for call in (
+        lambda: plain.fit(np.eye(3), table, y),
+        lambda: plain.fit(Views(text=table)[[0, 1, 2]], y),
+        lambda: make_pipeline(PerView(), Ridge()).fit(Views(text=table), y),
+        lambda: fitted.score(np.eye(3), table, y),
+        lambda: GridSearchCV(fitted, {}, cv=2).fit(np.eye(3), table, y),
+        lambda: StackedAE().fit(table, y),
+    ):
+        with pytest.raises(ValueError, match="'X' and 'y' have different indexes"):
+            call()
 
 
-def test_labels_in_the_order_of_the_text_warn(zoo, plain):
+def test_labels_in_the_order_of_the_text_are_refused(zoo, plain):
     visual = pd.DataFrame(ONE_EACH, SHUFFLED)
     classes = pd.Series(["pet", "pet", "wild", "other"], zoo.text.index)
-    for y in (zoo.text.index, classes):
-        with pytest.warns(PairingWarning, match="another order"):
+    swapped = classes.loc[["owl", "idea", "dog", "cat"]].rename(str.title)
+    for y in (zoo.text.index, classes, swapped):
+        with pytest.raises(ValueError, match="another order"):
             plain.fit(zoo.text, visual, y)
     assert plain.fit(zoo.text, visual, classes.loc[SHUFFLED]).labels_.iloc[0] == "wild"
+
+
+def test_a_few_wrong_labels_are_no_other_order(noise, plain):
+    y = np.append(noise.words[1], noise.words[1:])
+    assert plain.fit(noise.text, noise.visual, y).labels_ is y
+
+
+@pytest.mark.parametrize("spell", [str.title, str.upper])
+@pytest.mark.parametrize("is_cased", [False, True])
+def test_a_word_is_one_word_whatever_the_pictures_call_it(zoo, plain, spell, is_cased):
+    text = pd.concat([zoo.text, -zoo.text.rename(spell)]) if is_cased else zoo.text
+    visual = zoo.visual.rename(spell)
+    vectors = word_vectors(plain.fit(text, visual), text, visual)
+    assert vectors.equals(word_vectors(plain, text, zoo.visual))
+    assert vectors.loc["owl"].tolist() == [30, 31.5]
+
+
+def test_names_keep_their_capitals(plain):
+    text = numbered(["Turkey", "France", "Peru", "turkey", "france"])
+    views = Views(text=text, visual=numbered(["Peru", "Turkey", "France"])).with_all_words()
+    assert list(views.words) == ["Peru", "Turkey", "France", "turkey", "france"]
+    assert rows(views) == [[2, 0], [0, 1], [1, 2], [3, -1], [4, -1]]
+    both = numbered(["France", "Peru", "Turkey", "france", "peru", "turkey"])
+    with pytest.raises(ValueError, match="both 'Turkey' and 'turkey'"):
+        Views(text=both, visual=numbered(["Turkey", "France", "Peru"]))
+
+
+def test_spellings_that_the_pictures_tell_apart_stay_apart():
+    pictured = ["Turkey", "turkey", "ice cream", "ice_cream", "bat_(a)", "bat_(b)"]
+    views = Views(text=numbered(["turkey", "ice_cream", "bat"]), visual=numbered(pictured))
+    assert list(views.with_all_words().words) == [
+        *pictured[:2],
+        *pictured[3:4],
+        *pictured[3:],
+        "bat",
+    ]
+
+
+def test_a_word_of_two_tables_is_added_once():
+    text, sound = numbered(["owl", "idea"]), numbered(["Idea", "hum", "owl"])
+    views = Views(text=text, visual=numbered(["owl"]), sound=sound).with_all_words()
+    assert list(views.words) == ["owl", "idea", "hum"]
+    assert rows(views) == [[0, 0, 2], [1, -1, 0], [-1, -1, 1]]
 
 
 @pytest.mark.parametrize(

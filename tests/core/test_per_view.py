@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn import config_context
 from sklearn.base import BaseEstimator, TransformerMixin, clone
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline, make_union
-from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, StandardScaler
+from sklearn.preprocessing import FunctionTransformer, MaxAbsScaler, StandardScaler, TargetEncoder
 
-from skground import PerView, Pipeline, Views, make_refiner, word_vectors
+from skground import PerView, Pipeline, Views, make_fusion, make_refiner, word_vectors
 
 
 class Spy(TransformerMixin, BaseEstimator):
@@ -103,3 +104,37 @@ def test_two_raw_views_without_labels_need_views():
     with pytest.raises(ValueError, match="two lists with no labels"):
         PerView().fit(["owl"], ["owl.png"])
     assert PerView().fit_transform(["owl"], ["owl.png"], ["owl"]).names == ["text", "visual"]
+
+
+@pytest.mark.parametrize("wrap", [lambda step: step, make_pipeline])
+def test_a_supervised_step_learns_from_every_row(wrap):
+    rng = np.random.default_rng(0)
+    brands = rng.integers(4, size=(400, 1))
+    y = brands.ravel() + rng.normal(size=400)
+    X = Views(text=brands, visual=rng.normal(size=(400, 3)))
+    model = PerView(text=wrap(TargetEncoder())).fit(X, y)
+    expected = TargetEncoder().fit(brands, y).transform(brands)
+    assert_allclose(model.transform(X)["text"].to_array(), expected, rtol=1e-5)
+
+
+def test_another_persons_step_gets_every_label_that_differs(zoo):
+    step = PerView(Spy()).fit(zoo.text, zoo.visual, [1, 2, 3, 4, 2]).transformers_["text"]
+    assert (step.X_["t"].tolist(), list(step.y_)) == ([30, 10, 30, 20, 10], [1, 2, 3, 4, 2])
+
+
+@pytest.mark.parametrize("routing", [False, True])
+def test_sample_weight_reaches_the_steps(zoo, routing):
+    weights, text = np.array([1, 0, 2, 1, 0]), StandardScaler()
+    with config_context(enable_metadata_routing=routing):
+        if routing:
+            text = make_pipeline(text.set_fit_request(sample_weight=True), Spy())
+        pipe = Pipeline(
+            [("each", PerView(text, MaxAbsScaler())), ("fusion", make_fusion("concat"))]
+        )
+        pipe.fit(
+            zoo.text, zoo.visual, **{"sample_weight" if routing else "each__sample_weight": weights}
+        )
+    fitted = pipe["each"].transformers_["text"]
+    assert (fitted[0] if routing else fitted).mean_ == [27.5]
+    with pytest.raises(TypeError, match="takes sample_weight"):
+        PerView(MaxAbsScaler()).fit(zoo.text, zoo.visual, sample_weight=weights)

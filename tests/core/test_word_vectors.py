@@ -42,7 +42,7 @@ def test_many_rows_are_embedded_a_block_at_a_time(plain, monkeypatch):
 @pytest.mark.parametrize("wrap", [list, pd.Series, pd.Categorical, lambda y: pd.array(y, "Int64")])
 def test_any_labels_name_the_words_and_unlabelled_rows_are_skipped(zoo, plain, wrap):
     text, visual = np.hsplit(np.array(zoo.paired), 2)
-    vectors = word_vectors(plain.fit(text, visual), text, visual, wrap([-1, 7, -1, None, 7]))
+    vectors = word_vectors(plain.fit(text, visual, None), text, visual, wrap([-1, 7, -1, None, 7]))
     assert as_dict(vectors) == {-1: MEANS["owl"], 7: MEANS["cat"]}
 
 

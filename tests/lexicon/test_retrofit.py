@@ -103,7 +103,13 @@ def test_file_by_name_and_pickled(tmp_path):
 
 def test_warns_when_nothing_links():
     with pytest.warns(UserWarning, match="links none of the 2"):
-        Retrofit({"A": ["B"]}).fit(table("ab"))
+        Retrofit({"c": ["d"]}).fit(table("ab"))
+
+
+@pytest.mark.parametrize(("lexicon", "words"), [({"A": ["B"]}, "abc"), ({"a": ["b"]}, "ABC")])
+def test_words_match_the_lexicon_in_any_letter_case(lexicon, words):
+    expected = Retrofit({"a": ["b"]}).fit_transform(table("abc"))
+    assert_allclose(Retrofit(lexicon).fit_transform(table("abc").set_axis(list(words))), expected)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
+import json
+import re
+
 import numpy as np
 import pytest
 import torch
 
 from skground.base import UnknownWordsWarning
-from skground_text import encoder
+from skground_text._text_model import TextModel, load_model
 from skground_text.encoder import TextEncoder
 
 transformers = pytest.importorskip("transformers")
@@ -46,7 +49,7 @@ def ids(text, **options):
 def test_a_word_does_not_depend_on_its_batch(tmp_path, kind):
     save(tmp_path, kind)
     together = TextEncoder(tmp_path).fit(["cat"]).transform(["a cat bat owl", "owl"])
-    encoder._load.cache_clear()
+    load_model.cache_clear()
     alone = TextEncoder(tmp_path).fit_transform(["owl"])
     np.testing.assert_allclose(together[1], alone[0], atol=1e-5)
     assert not np.allclose(*together)
@@ -72,19 +75,16 @@ def test_siglip_gets_the_padding_it_was_trained_with(tmp_path):
 
 
 def test_each_word_is_encoded_once_until_the_model_changes(tmp_path, monkeypatch):
-    seen, encode = [], encoder._Model.encode
-    monkeypatch.setattr(
-        encoder._Model, "encode", lambda *args: seen.extend(args[1]) or encode(*args)
-    )
     save(tmp_path)
     first = TextEncoder(tmp_path, batch_size=1).fit_transform(["owl", "cat", "owl"])
-    TextEncoder(tmp_path).fit_transform(["cat", "bat"])
-    assert seen == ["owl", "cat", "bat"]
+    with monkeypatch.context() as patch:
+        patch.setattr(TextModel, "encode", lambda *args: pytest.fail("It ran the model."))
+        np.testing.assert_array_equal(TextEncoder(tmp_path).fit_transform(["cat"])[0], first[1])
     save(tmp_path, seed=1)
     assert not np.allclose(TextEncoder(tmp_path).fit_transform(["owl"])[0], first[0])
 
 
-def test_loading_is_quiet_unless_weights_are_missing(tmp_path, capfd):
+def test_loading_is_quiet_and_refuses_missing_weights(tmp_path, capfd):
     network = save(tmp_path)
     capfd.readouterr()
     level = transformers.logging.get_verbosity()
@@ -93,7 +93,7 @@ def test_loading_is_quiet_unless_weights_are_missing(tmp_path, capfd):
     assert transformers.logging.get_verbosity() == level
     network.config.num_hidden_layers = 2
     network.config.save_pretrained(tmp_path)
-    with pytest.warns(UserWarning, match="lacks weights, such as encoder.layer.1"):
+    with pytest.raises(ValueError, match=r"lacks weights, such as encoder\.layer\.1"):
         TextEncoder(tmp_path).fit(["owl"])
 
 
@@ -128,3 +128,65 @@ def test_a_real_model():
     rows = model.fit_transform(["bat_(animal)", "bat_(baseball)", "owl", "softball"])
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     assert (rows[2:] @ rows[:2].T).argmax(axis=1).tolist() == [0, 1]
+
+
+def test_a_word_of_unknown_tokens_has_no_vector(tmp_path):
+    save(tmp_path)
+    fitted = TextEncoder(tmp_path, template="a {}").fit(["owl"])
+    with pytest.warns(UnknownWordsWarning, match="3 of 5"):
+        rows = fitted.transform(["狼", "鲸", "🦉", "owl", "owl 狼"])
+    assert np.isnan(rows[:, 0]).tolist() == [True, True, True, False, False]
+
+
+def test_a_models_own_pooling_length_and_prompt_apply(tmp_path):
+    network = save(tmp_path)
+    files = {
+        "modules.json": [
+            {
+                "idx": at,
+                "name": str(at),
+                "path": path,
+                "type": f"sentence_transformers.models.{kind}",
+            }
+            for at, (path, kind) in enumerate([("", "Transformer"), ("1_Pooling", "Pooling")])
+        ],
+        "1_Pooling/config.json": {
+            "word_embedding_dimension": 8,
+            "pooling_mode_cls_token": True,
+            "pooling_mode_mean_tokens": False,
+        },
+        "sentence_bert_config.json": {"max_seq_length": 5},
+        "config_sentence_transformers.json": {"prompts": {"q": "a "}, "default_prompt_name": "q"},
+    }
+    (tmp_path / "1_Pooling").mkdir()
+    for name, content in files.items():
+        (tmp_path / name).write_text(json.dumps(content))
+    states = network(ids("a owl cat"))[0][0].numpy()
+    for pooling, expected in (("auto", states[0]), ("mean", states.mean(axis=0))):
+        with pytest.warns(UserWarning, match="reads only 5 tokens"):
+            rows = TextEncoder(tmp_path, pooling=pooling).fit_transform(["owl cat bat bat"])
+        np.testing.assert_allclose(rows[0], expected, atol=1e-5)
+
+
+def test_another_model_is_refused_but_an_unused_file_is_no_matter(tmp_path):
+    save(tmp_path)
+    fitted = TextEncoder(tmp_path).fit(["owl"])
+    expected = fitted.transform(["cat"])
+    for name in ("training_args.bin", "pytorch_model.bin", "adapter.safetensors", "README.md"):
+        (tmp_path / name).write_bytes(b"unused")
+    np.testing.assert_array_equal(fitted.transform(["cat"]), expected)
+    save(tmp_path, seed=1)
+    with pytest.raises(ValueError, match="not the model that this encoder was fitted with"):
+        fitted.transform(["cat"])
+    with pytest.raises(ValueError, match="is for the hub"):
+        TextEncoder(tmp_path, revision="main").fit(["owl"])
+
+
+def test_a_model_on_the_hub_is_pinned_to_its_commit():
+    name = "sentence-transformers/all-MiniLM-L6-v2"
+    fitted = TextEncoder(name).fit(["owl"])
+    assert re.fullmatch("[0-9a-f]{40}", fitted.revision_)
+    assert (
+        TextEncoder(name, revision=fitted.revision_).fit(["owl"]).fingerprint_
+        == fitted.fingerprint_
+    )

@@ -105,8 +105,10 @@ def test_an_edited_picture_is_encoded_again(encoder, pictures):
 def test_a_changed_model_gets_its_own_cache_and_needs_a_refit(save_model, tmp_path, pictures):
     encoder = ImageEncoder(save_model(tmp_path / "model"), cache=tmp_path / "cache")
     before = encoder.fit_transform(pictures[:2])
+    (tmp_path / "model" / "training_args.bin").write_bytes(b"unused")
+    assert encoder.transform(pictures[:3]).shape == (3, 16)
     save_model(tmp_path / "model", seed=1)
-    with pytest.raises(ValueError, match="Refit"):
+    with pytest.raises(ValueError, match="or refit"):
         encoder.transform(pictures)
     assert np.abs(encoder.fit_transform(pictures[:2]) - before).max() > 0.1
 

@@ -19,13 +19,14 @@ class CanonicalFusion(BaseFusion):
     n_components: int
     alpha: float
     combine: str
+    scale: Any
 
     def fit(self, X: Views, y: Any = None) -> Self:
         """Learn the canonical directions from the rows that have every view."""
         self._check_parameters()
-        self.scalers_ = fit_scalers(X)
+        self.scalers_ = fit_scalers(X, self.scale)
         X = complete_rows(X)
-        spaces = {name: self._space(name, view) for name, view in X.items()}
+        spaces = {name: self._space(name, X) for name in X.names}
         found = moments(X, spaces)
         self.correlations_, directions = _solve(found, self.alpha, self.n_components)
         columns = {name: spaces[name].pull_back(directions[name]) for name in spaces}
@@ -62,8 +63,8 @@ class CanonicalFusion(BaseFusion):
         check_number("alpha", self.alpha)
         check_choice("combine", self.combine, ("concat", "mean"))
 
-    def _space(self, name: str, view: View) -> Space:
-        return linear_space(name, view, self.scalers_[name])
+    def _space(self, name: str, X: Views) -> Space:
+        return linear_space(name, X[name], self.scalers_[name])
 
     def _scores(self, name: str, view: View) -> np.ndarray:
         return project(view, self.scalers_[name], self.projections_[name]) - self.offsets_[name]
@@ -77,7 +78,8 @@ def _solve(found: Moments, alpha: float, count: int) -> tuple[np.ndarray, dict[s
         roots[name] = cholesky_root(found.covariance(name, name), alpha)
     names = sorted(roots, key=lambda name: len(roots[name].kept))
     sizes = [len(roots[name].kept) for name in names]
-    count = min(count, sizes[0])
+    # A component needs two views. One that is narrower than those takes little part in the rest.
+    count = min(count, sizes[-2])
 
     def whitened(a: str, b: str) -> np.ndarray:
         return roots[a].whiten(roots[b].whiten(found.covariance(b, a)).T)

@@ -47,15 +47,18 @@ def complete_rows(X: Views) -> Views:
 def moments(X: Views, spaces: dict[str, Space]) -> Moments:
     """Moments over the rows of ``X``, where a missing view counts as zeros.
 
-    A table row that repeats is read once a block, and weighted by its count.
+    A word counts once, however many rows it has. A table row that repeats is read once a block.
     """
     pairs = [(name, name) for name in spaces] + list(combinations(spaces, 2))
     sums = {name: np.zeros(space.size) for name, space in spaces.items()}
     products = {(a, b): np.zeros((spaces[a].size, spaces[b].size)) for a, b in pairs}
     most_repeated = min((X[name] for name in spaces), key=lambda view: view.n_distinct)
     order = np.argsort(most_repeated.index, kind="stable")
+    weights = X.row_weights()
+    weights = (weights / weights.mean()).astype(np.float32)
     for block in blocks(len(X), max(space.size for space in spaces.values())):
-        parts = {name: _Part.read(X[name].index[order[block]], spaces[name]) for name in spaces}
+        rows = order[block]
+        parts = {n: _Part.read(X[n].index[rows], weights[rows], spaces[n]) for n in spaces}
         for name, part in parts.items():
             sums[name] += part.counts @ part.table
             products[name, name] += part.gram()
@@ -67,36 +70,40 @@ def moments(X: Views, spaces: dict[str, Space]) -> Moments:
 
 
 class _Part(NamedTuple):
-    """One view of a block of rows: its distinct coordinates, and each row's place among them."""
+    """One view of a block of rows: its distinct coordinates, and each row's place among them.
+
+    ``weights`` are the rows', and ``counts`` their sum for each distinct row.
+    """
 
     table: np.ndarray
     places: np.ndarray
+    weights: np.ndarray
     counts: np.ndarray
 
     @classmethod
-    def read(cls, table_rows: np.ndarray, space: Space) -> "_Part":
+    def read(cls, table_rows: np.ndarray, weights: np.ndarray, space: Space) -> "_Part":
         present = table_rows != ABSENT
         places = np.full(len(table_rows), ABSENT)
-        distinct, places[present], counts = np.unique(
-            table_rows[present], return_inverse=True, return_counts=True
-        )
+        distinct, places[present] = np.unique(table_rows[present], return_inverse=True)
+        counts = np.bincount(places[present], weights[present])
         table = space.read(distinct) if len(distinct) else np.empty((0, space.size), np.float32)
-        return cls(table, places, counts.astype(np.float32))
+        return cls(table, places, weights, counts.astype(np.float32))
 
     def gram(self) -> np.ndarray:
         weighted = self.table
-        if (self.counts > 1).any():
+        if (self.counts != 1).any():
             weighted = weighted * np.sqrt(self.counts)[:, None]
         return weighted.T @ weighted
 
     def cross(self, other: "_Part") -> np.ndarray:
         if len(self.table) > len(other.table):
             return other.cross(self).T
-        if len(self.table) == len(self.places) and np.array_equal(self.places, other.places):
+        is_one_to_one = len(self.table) == len(self.places) and (self.weights == 1).all()
+        if is_one_to_one and np.array_equal(self.places, other.places):
             return self.table.T @ other.table
         both = (self.places != ABSENT) & (other.places != ABSENT)
         links = sparse.csr_array(
-            (np.ones(np.count_nonzero(both), np.float32), (self.places[both], other.places[both])),
+            (self.weights[both], (self.places[both], other.places[both])),
             shape=(len(self.table), len(other.table)),
         )
         return self.table.T @ (links @ other.table)

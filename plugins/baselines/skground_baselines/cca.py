@@ -2,6 +2,7 @@
 
 from dataclasses import KW_ONLY, dataclass
 
+from skground.scaling import Scale
 from skground_baselines._canonical import CanonicalFusion
 
 
@@ -18,11 +19,13 @@ class CCA(CanonicalFusion):
     Parameters
     ----------
     n_components : int, default=100
-        The most components to find; fewer if a view's rank is lower.
+        The most components to find; fewer unless two views have that rank.
     alpha : float, default=0.01
         The ridge. A scaled view's total variance is about 1, and 0 is classical CCA.
     combine : {"concat", "mean"}, default="concat"
         Put the views' scores side by side, or average them.
+    scale : {"auto", "rows", "columns", "none"} or dict, default="auto"
+        How to scale all views, or some by name; see :class:`skground.scaling.ViewScaler`.
     view_sizes : tuple of int, optional
         See :class:`skground.base.BaseFusion`.
 
@@ -38,4 +41,5 @@ class CCA(CanonicalFusion):
     _: KW_ONLY
     alpha: float = 0.01
     combine: str = "concat"
+    scale: Scale = "auto"
     view_sizes: tuple[int, ...] | None = None

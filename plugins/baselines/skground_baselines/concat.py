@@ -1,6 +1,5 @@
 """Scaled concatenation, the baseline to beat."""
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -8,9 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from skground.base import BaseFusion
-from skground.scaling import fit_scalers
+from skground.scaling import Scale, fit_scalers
 from skground.views import Views, dense
-from skground_baselines._weights import view_weights
+from skground_baselines._weights import Weights, view_weights
 
 
 @dataclass(eq=False, repr=False)
@@ -22,22 +21,26 @@ class Concat(BaseFusion):
 
     Parameters
     ----------
-    weights : sequence of float, optional
-        A factor for each view, text first. ``(1, 0)`` gives the text alone.
+    weights : dict or sequence of float, optional
+        A factor for some views by name, or for each in turn, text first.
+        ``{"visual": 0}`` gives the text alone.
+    scale : {"auto", "rows", "columns", "none"} or dict, default="auto"
+        How to scale all views, or some by name; see :class:`skground.scaling.ViewScaler`.
     view_sizes : tuple of int, optional
         See :class:`skground.base.BaseFusion`.
     """
 
     _needs_two_views = False
 
-    weights: Sequence[float] | None = None
+    weights: Weights = None
     _: KW_ONLY
+    scale: Scale = "auto"
     view_sizes: tuple[int, ...] | None = None
 
     def fit(self, X: Views, y: Any = None) -> "Concat":
         """Learn each view's scale."""
         self.weights_ = view_weights(self.weights, X)
-        self.scalers_ = fit_scalers(X)
+        self.scalers_ = fit_scalers(X, self.scale)
         return self
 
     def transform(self, X: Views) -> Any:

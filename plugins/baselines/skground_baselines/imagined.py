@@ -1,20 +1,19 @@
 """Text, beside the picture that it predicts."""
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 import numpy as np
 
 from skground.base import BaseFusion
-from skground.checks import check_number
+from skground.checks import check_choice, check_number
 from skground.graph import unit_rows
-from skground.scaling import fit_scalers
+from skground.scaling import Scale, fit_scalers
 from skground.views import Views, dense
 from skground_baselines._linalg import cholesky_root
 from skground_baselines._moments import complete_rows, moments
 from skground_baselines._spaces import linear_space, map_table, project
-from skground_baselines._weights import view_weights
+from skground_baselines._weights import Weights, view_weights
 
 
 @dataclass(eq=False, repr=False)
@@ -24,14 +23,18 @@ class Imagined(BaseFusion):
     On scaled views, ``f`` minimises ``mean ‖f(t) - v‖² + α‖W‖²`` over the rows that have every
     view, and a row becomes ``[t, f(t) / ‖f(t)‖]`` (Collell, Zhang and Moens 2017). So a word with
     no picture is embedded just like one with many. Only a row with no text uses its own picture.
-    With other views, the first predicts all the rest.
+    With more views, ``source`` predicts all the rest.
 
     Parameters
     ----------
     alpha : float, default=0.001
         The ridge. A scaled view's total variance is about 1.
-    weights : sequence of float, optional
-        A factor for each view, text first.
+    source : str, optional
+        The view that predicts. By default it is ``text``, or else the only one but ``visual``.
+    weights : dict or sequence of float, optional
+        A factor for some views by name, or for each in turn, text first.
+    scale : {"auto", "rows", "columns", "none"} or dict, default="auto"
+        How to scale all views, or some by name; see :class:`skground.scaling.ViewScaler`.
     view_sizes : tuple of int, optional
         See :class:`skground.base.BaseFusion`.
 
@@ -43,16 +46,19 @@ class Imagined(BaseFusion):
 
     alpha: float = 0.001
     _: KW_ONLY
-    weights: Sequence[float] | None = None
+    source: str | None = None
+    weights: Weights = None
+    scale: Scale = "auto"
     view_sizes: tuple[int, ...] | None = None
 
     def fit(self, X: Views, y: Any = None) -> "Imagined":
         """Learn the map from text to the other views."""
         check_number("alpha", self.alpha)
         self.weights_ = view_weights(self.weights, X)
-        self.scalers_ = fit_scalers(X)
+        self.scalers_ = fit_scalers(X, self.scale)
         X = complete_rows(X)
-        source, *targets = X.names
+        self.source_ = source = self._source(X.names)
+        targets = [name for name in X.names if name != source]
         spaces = {name: linear_space(name, view, self.scalers_[name]) for name, view in X.items()}
         found = moments(X, spaces)
         found.check_variation(source)
@@ -68,7 +74,7 @@ class Imagined(BaseFusion):
 
     def transform(self, X: Views) -> np.ndarray:
         """Give the scaled text and its predictions, side by side."""
-        source = X.names[0]
+        source = self.source_
         text, scaler = X[source], self.scalers_[source]
         tables = [map_table(text, scaler, dense, text.width) * self.weights_[source]]
         for name, coef in self.coefs_.items():
@@ -82,3 +88,15 @@ class Imagined(BaseFusion):
             fused[no_text, start : start + view.width] = view.spread(own)
             start += view.width
         return fused
+
+    def _source(self, names: list[str]) -> str:
+        if self.source is not None:
+            check_choice("source", self.source, names)
+            return self.source
+        candidates = ["text"] if "text" in names else [name for name in names if name != "visual"]
+        if len(candidates) > 1:
+            raise ValueError(
+                f"None of the views {names} is called 'text'. Say which one predicts the others, "
+                f"as in source={candidates[0]!r}."
+            )
+        return candidates[0]

@@ -7,7 +7,8 @@ import numpy as np
 from sklearn.utils import check_random_state
 
 from skground.checks import check_choice, check_count, check_number
-from skground.views import View
+from skground.scaling import Scale
+from skground.views import View, Views
 from skground_baselines._canonical import CanonicalFusion
 from skground_baselines._spaces import Space, map_table, rbf, rbf_space
 
@@ -23,7 +24,7 @@ class KernelCCA(CanonicalFusion):
     Parameters
     ----------
     n_components : int, default=100
-        The most components to find; fewer if a view's rank is lower.
+        The most components to find; fewer unless two views have that rank.
     kernel : {"rbf", "linear"}, default="rbf"
         ``"linear"`` is ``cca``, which needs no landmarks.
     gamma : float, default=0.25
@@ -35,6 +36,8 @@ class KernelCCA(CanonicalFusion):
     n_landmarks : int, default=1000
     random_state : int, RandomState or None, default=0
         Draws the landmarks.
+    scale : {"auto", "rows", "columns", "none"} or dict, default="auto"
+        How to scale all views, or some by name; see :class:`skground.scaling.ViewScaler`.
     view_sizes : tuple of int, optional
         See :class:`skground.base.BaseFusion`.
 
@@ -54,6 +57,7 @@ class KernelCCA(CanonicalFusion):
     combine: str = "concat"
     n_landmarks: int = 1000
     random_state: Any = 0
+    scale: Scale = "auto"
     view_sizes: tuple[int, ...] | None = None
 
     def _check_parameters(self) -> None:
@@ -62,12 +66,14 @@ class KernelCCA(CanonicalFusion):
         check_number("gamma", self.gamma, strict=True)
         check_count("n_landmarks", self.n_landmarks, minimum=2)
 
-    def _space(self, name: str, view: View) -> Space:
+    def _space(self, name: str, X: Views) -> Space:
         self.landmarks_: dict[str, Any] = getattr(self, "landmarks_", {})
         if self.kernel == "linear":
-            return super()._space(name, view)
-        order = check_random_state(self.random_state).permutation(view.n_distinct)
-        scaler = self.scalers_[name]
+            return super()._space(name, X)
+        view, scaler = X[name], self.scalers_[name]
+        # A draw without replacement, in which one word's many pictures crowd out no other word.
+        waits = check_random_state(self.random_state).exponential(1 / X.table_weights(name))
+        order = np.argsort(waits)
         drawn = scaler.transform(view.read(np.sort(order[: self.n_landmarks])))
         self.gamma_ = float(self.gamma)
         space, self.landmarks_[name] = rbf_space(name, view, scaler, drawn, self.gamma_)

@@ -1,6 +1,5 @@
 """Truncated SVD of the scaled concatenation."""
 
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
@@ -8,12 +7,12 @@ import numpy as np
 
 from skground.base import BaseFusion
 from skground.checks import check_count
-from skground.scaling import fit_scalers
+from skground.scaling import Scale, fit_scalers
 from skground.views import Views
 from skground_baselines._linalg import column_signs, leading_eigenpairs
 from skground_baselines._moments import moments
 from skground_baselines._spaces import linear_space, project
-from skground_baselines._weights import view_weights
+from skground_baselines._weights import Weights, view_weights
 
 
 @dataclass(eq=False, repr=False)
@@ -27,8 +26,10 @@ class SVD(BaseFusion):
     ----------
     n_components : int, default=150
         The most columns to give; fewer if the data's rank is lower.
-    weights : sequence of float, optional
-        A factor for each view, text first.
+    weights : dict or sequence of float, optional
+        A factor for some views by name, or for each in turn, text first.
+    scale : {"auto", "rows", "columns", "none"} or dict, default="auto"
+        How to scale all views, or some by name; see :class:`skground.scaling.ViewScaler`.
     view_sizes : tuple of int, optional
         See :class:`skground.base.BaseFusion`.
 
@@ -44,14 +45,15 @@ class SVD(BaseFusion):
 
     n_components: int = 150
     _: KW_ONLY
-    weights: Sequence[float] | None = None
+    weights: Weights = None
+    scale: Scale = "auto"
     view_sizes: tuple[int, ...] | None = None
 
     def fit(self, X: Views, y: Any = None) -> "SVD":
         """Learn each view's scale, and the singular vectors."""
         check_count("n_components", self.n_components)
         weights = view_weights(self.weights, X)
-        self.scalers_ = fit_scalers(X)
+        self.scalers_ = fit_scalers(X, self.scale)
         spaces = {name: linear_space(name, view, self.scalers_[name]) for name, view in X.items()}
         found = moments(X, spaces)
         gram = np.block(

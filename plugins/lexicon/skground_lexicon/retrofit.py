@@ -14,7 +14,7 @@ from scipy import sparse
 
 from skground.io import read_lexicon
 from skground.utils import unpack_words
-from skground.words import plain_form
+from skground.words import fold_spelling, plain_form, respell
 from skground_lexicon._smoothing import GraphRefiner, link_matrix
 from skground_lexicon._wordnet import Folder, wordnet_lexicon
 
@@ -36,8 +36,8 @@ class Retrofit(GraphRefiner):
     ----------
     lexicon : mapping, path or "wordnet", default="wordnet"
         Each head word's neighbours, or a file of lines ``head neighbour ...``. Links run from
-        head to neighbour, and words match by exact spelling and case. A tagged word, such as
-        ``bat_(animal)``, that is not a head takes the neighbours of ``bat``.
+        head to neighbour, and words match as in :func:`skground.words.respell`. A tagged word,
+        such as ``bat_(animal)``, that is not a head takes the neighbours of ``bat``.
     alpha : float, default=1.0
         The weight of a word's own vector.
     beta : float, optional
@@ -88,7 +88,7 @@ class Retrofit(GraphRefiner):
         if not links.nnz:
             warnings.warn(
                 f"The lexicon links none of the {len(own)} fitted words to another, so none of "
-                "them moves. Words match by exact spelling and case.",
+                "them moves.",
                 stacklevel=2,
             )
         return links
@@ -100,9 +100,10 @@ class Retrofit(GraphRefiner):
 
     def _look_up(self, words: pd.Index, earlier: pd.Index) -> sparse.csr_array:
         """The links from ``words`` to ``earlier`` followed by ``words``."""
-        heads = words.tolist()
-        known = pa.array([*earlier.tolist(), *heads], pa.large_string())
-        lexicon = self._read(heads)
+        names = [*earlier.tolist(), *words.tolist()]
+        lexicon = self._read(names[len(earlier) :])
+        names = _in_spelling_of(lexicon, names)
+        heads, known = names[len(earlier) :], pa.array(names, pa.large_string())
         lists = list(map(lexicon.get, heads))
         for row in pc.indices_nonzero(pc.ends_with(known[len(earlier) :], ")")).to_pylist():
             if lists[row] is None:
@@ -126,6 +127,14 @@ class Retrofit(GraphRefiner):
         raise TypeError(
             f'lexicon must be a mapping, a path or "wordnet", got {type(self.lexicon).__name__}.'
         )
+
+
+def _in_spelling_of(lexicon: Lexicon, words: list[str]) -> list[str]:
+    spellings = "\n".join([*words, *map(str, lexicon)])
+    if spellings == fold_spelling(spellings):  # Both are in lower case, as is usual.
+        return words
+    neighbours = _as_lists(list(lexicon.values())).flatten().unique().drop_null().to_pylist()
+    return respell(pd.Index([*lexicon, *neighbours]).unique(), pd.Index(words)).tolist()
 
 
 def _as_lists(lists: list[Any]) -> pa.Array:

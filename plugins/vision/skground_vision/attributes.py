@@ -174,7 +174,8 @@ class VisualAttributes(TransformerMixin, BaseEstimator):
     def _train(self, X: np.ndarray, labels: np.ndarray, groups: np.ndarray) -> None:
         known = groups >= 0
         unit = normalize(X[known], copy=False)
-        self.mean_ = unit.mean(axis=0, dtype=np.float64).astype(np.float32)
+        shares = 1 / np.bincount(groups[known])[groups[known]]  # A word counts once.
+        self.mean_ = np.average(unit, axis=0, weights=shares).astype(np.float32)
         unit -= self.mean_
         unit = normalize(unit, copy=False)
         C = float(self.C) * len(np.unique(groups[known])) / len(unit)

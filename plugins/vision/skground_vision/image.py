@@ -11,13 +11,13 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skground.checks import check_choice, check_count
-from skground.utils import PRECISIONS, cache_folder, choose_precision
+from skground.utils import PRECISIONS, Checkpoint, cache_folder, choose_precision
 from skground_vision._cache import FeatureCache
 from skground_vision._extractor import Picture, PictureExtractor, list_pictures
 from skground_vision.decoding import check_picture
 
 # Raise this whenever decoding or pooling changes, so that old cached features are not served.
-_CACHE_VERSION = 1
+_CACHE_VERSION = 2
 # Pictures are shrunk early to no less than this many times the model's input.
 _OVERSAMPLING = 3
 
@@ -34,6 +34,8 @@ class ImageEncoder(PictureExtractor):
     ----------
     model : str or path, default="facebook/dinov2-small"
         A name on the Hugging Face Hub, or a folder written by ``save_pretrained``.
+    revision : str, optional
+        A branch, tag or commit of a model on the hub.
     batch_size : int, default=8
         Pictures in one forward pass. Small batches are fastest on a CPU; raise it on a GPU.
     device : str, default="cpu"
@@ -51,12 +53,15 @@ class ImageEncoder(PictureExtractor):
     Attributes
     ----------
     n_features_out_ : int
+    revision_ : str or None
+        The commit of a model on the hub, which ``transform`` keeps to.
     fingerprint_ : str
         A hash of the model's files. ``transform`` refuses to encode with any other model.
     """
 
     model: str | os.PathLike[str] = "facebook/dinov2-small"
     _: KW_ONLY
+    revision: str | None = None
     batch_size: int = 8
     device: str = "cpu"
     precision: str = "float32"
@@ -80,8 +85,9 @@ class ImageEncoder(PictureExtractor):
         # Imported late, so that a bad picture is refused before PyTorch loads.
         from skground_vision._backbone import load_backbone
 
-        backbone = load_backbone(self._model_name(), self.device, self._precision())
-        self.fingerprint_ = backbone.fingerprint
+        checkpoint = Checkpoint.find(self.model, self.revision, extra="vision")
+        backbone = load_backbone(checkpoint, self.device, self._precision())
+        self.revision_, self.fingerprint_ = checkpoint.revision, backbone.fingerprint
         self.n_features_out_ = backbone.n_features
         return self
 
@@ -100,16 +106,11 @@ class ImageEncoder(PictureExtractor):
         """
         check_is_fitted(self)
         precision = self._precision()
-        encode = partial(_encode, self._model_name(), self.device, precision, self.fingerprint_)
+        # A worker may have another working directory.
+        is_folder = (folder := Path(self.model).expanduser()).is_dir()
+        model = folder.absolute() if is_folder else self.model, self.revision_ or self.revision
+        encode = partial(_encode, *model, self.device, precision, self.fingerprint_)
         return self._extract(X, encode, self.batch_size, self._feature_cache(precision))
-
-    def _model_name(self) -> str:
-        folder = Path(self.model).expanduser()
-        if folder.is_dir():
-            return str(folder.absolute())
-        if not isinstance(self.model, str) or folder.is_absolute() or self.model.startswith("."):
-            raise FileNotFoundError(f"model={os.fspath(self.model)!r} is not a folder.")
-        return self.model
 
     def _precision(self) -> str:
         check_choice("precision", self.precision, PRECISIONS)
@@ -122,12 +123,16 @@ class ImageEncoder(PictureExtractor):
 
 
 def _encode(
-    model: str, device: str, precision: str, fingerprint: str, pictures: Sequence[Picture]
+    model: Any,
+    revision: str | None,
+    device: str,
+    precision: str,
+    fingerprint: str,
+    pictures: Sequence[Picture],
 ) -> np.ndarray:
     from skground_vision._backbone import load_backbone
 
-    backbone = load_backbone(model, device, precision)
-    if backbone.fingerprint != fingerprint:
-        raise ValueError(f"{model!r} is not the model that this encoder was fitted with. Refit.")
+    backbone = load_backbone(Checkpoint.find(model, revision, extra="vision"), device, precision)
+    backbone.require_fingerprint(fingerprint)
     short_side = _OVERSAMPLING * backbone.input_side
     return backbone.encode(picture.open(short_side) for picture in pictures)

@@ -58,7 +58,7 @@ def compare(
     from skground.cli._training import configure, encode_pictures, read_views
 
     inputs = [text, visual, ratings, categories]
-    check_report(report, inputs)
+    check_report(report, inputs, force)
     if output:
         check_model_output(output, inputs, force)
     reader = Reader(["text", "visual", "ratings", "categories"], read)

@@ -27,10 +27,13 @@ class Demo(NamedTuple):
 
 
 def demo(
-    report: options.Report = None, seed: options.Seed = 0, as_json: options.Json = False
+    report: options.Report = None,
+    seed: options.Seed = 0,
+    force: options.Force = False,
+    as_json: options.Json = False,
 ) -> None:
     """Compare the fusions on the built-in data. It needs no files."""
-    check_report(report, [])
+    check_report(report, [], force)
     found = _compare(seed)
     summary: dict[str, Any] = summarize(found.comparison) | {"neighbours": _neighbours(found)}
     for model in summary["models"]:

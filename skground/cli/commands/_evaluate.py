@@ -44,7 +44,7 @@ def evaluate(
     if (rating or output) and not ratings:
         raise BadParameter("--rating and --output need --ratings.")
     inputs = [*sources, ratings, categories, text]
-    check_report(report, inputs)
+    check_report(report, inputs, force)
     if output:
         check_output(output, inputs, replace=force)
         if output.suffix.lower() != ".csv":

@@ -10,7 +10,7 @@ from skground.cli._console import some
 from skground.cli._model import Model, are_pictures
 from skground.cli._reading import Reader
 from skground.graph import nearest_neighbours
-from skground.pictures import PICTURE_SUFFIXES
+from skground.pictures import is_picture
 from skground.views import Views
 from skground.words import lookup
 
@@ -74,7 +74,7 @@ def _picture_files(path: Path) -> list[Path]:
     files = [
         file
         for file in sorted(path.rglob("*"))
-        if file.suffix.lower() in PICTURE_SUFFIXES and not file.name.startswith(".")
+        if not file.name.startswith(".") and is_picture(file)
     ]
     if not files:
         raise ValueError(f"{path} holds no pictures.")

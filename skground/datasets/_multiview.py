@@ -1,11 +1,46 @@
-"""Two-view sets that are not about words. They are read from ``SKGROUND_DATA``."""
+"""Sets of several views that are not about words."""
 
 import numpy as np
 import pandas as pd
 from scipy.io import loadmat
 from sklearn.utils import Bunch
 
-from skground.datasets._files import local_file
+from skground.checks import check_choice
+from skground.datasets._files import local_file, public_files
+
+# Each set's file, its key for the labels, and the names of its views.
+_MULTIVIEW = {
+    "scene15": ("Scene_15.mat", "Y", ["gist", "phog", "lbp"]),
+    "bbcsport": ("BBCSport.mat", "y", ["segment1", "segment2"]),
+    "leaves100": ("100Leaves.mat", "y", ["view1", "view2", "view3"]),
+    "cub": ("cub_googlenet_doc2vec_c10.mat", "gt", ["visual", "text"]),
+}
+
+
+def fetch_multiview(name: str) -> Bunch:
+    """Fetch one of four standard sets for classification from several views.
+
+    Parameters
+    ----------
+    name : {"scene15", "bbcsport", "leaves100", "cub"}
+        4,485 scenes (Fei-Fei and Perona 2005), 544 sports articles (Greene and Cunningham 2006),
+        1,600 leaves (Mallah et al. 2013), or 600 birds with captions (Wah et al. 2011, with the
+        features of Zhang et al. 2019).
+
+    Returns
+    -------
+    Bunch
+        views : dict of ndarray
+            Two or three matrices by name, for ``Views(**views)``.
+        labels : ndarray of int
+            The rows are sorted by class, so shuffle them for cross-validation.
+    """
+    check_choice("name", name, _MULTIVIEW)
+    file, key, names = _MULTIVIEW[name]
+    stored = loadmat(public_files("multiview")[file])
+    labels = stored[key].ravel().astype(int)
+    tables = (table if len(table) == len(labels) else table.T for table in stored["X"].ravel())
+    return Bunch(views=dict(zip(names, tables, strict=True)), labels=labels)
 
 
 def fetch_nutrimouse() -> Bunch:
