@@ -5,6 +5,7 @@ import re
 import textwrap
 import tomllib
 from collections.abc import Iterator
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -111,6 +112,7 @@ def _methods(cls: type) -> Members:
         if inspect.isroutine(code := getattr(member, "fget", member))
         and (getattr(code, "__module__", None) or "").startswith("skground")
         and member.__doc__
+        and not isinstance(member, cached_property)
     }
 
 

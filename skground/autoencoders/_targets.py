@@ -114,7 +114,9 @@ def masked(x: Tensor, share: float, generator: torch.Generator | None) -> Tensor
     """``x`` with each value set to 0 with probability ``share``."""
     if not share:
         return x
-    return x * torch.rand(x.shape, generator=generator, dtype=x.dtype, device=x.device).ge_(share)
+    # In bfloat16, the draws would be too coarse, and would differ between versions of PyTorch.
+    draws = torch.rand(x.shape, generator=generator, dtype=torch.float32, device=x.device)
+    return x * draws.ge_(share).to(x.dtype)
 
 
 def with_neighbours(

@@ -5,7 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -22,6 +22,7 @@ from skground.cli.commands._plugins import plugins
 from skground.cli.commands._reproduce import reproduce
 
 _INTERRUPTED = 130
+_UsageError: Any = typer.BadParameter.__base__  # Typer has no public name for it in all versions.
 
 app = typer.Typer(
     add_completion=False,
@@ -58,7 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         warnings.showwarning = show_warning
         try:
             code = app(arguments, prog_name="skground", standalone_mode=False) or 0
-        except typer.TyperException as error:
+        except _UsageError as error:
             context = getattr(error, "ctx", None)
             advice = f" See '{context.command_path} --help'." if context else ""
             show_error(error.format_message() + advice)

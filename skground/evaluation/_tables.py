@@ -20,8 +20,7 @@ def check_table(vectors: pd.DataFrame) -> None:
         raise TypeError(
             f"vectors must be a DataFrame indexed by word, got {type(vectors).__name__}."
         )
-    if not vectors.index.is_unique:
-        repeated = vectors.index[vectors.index.duplicated()].unique()
+    if len(repeated := vectors.index[vectors.index.duplicated()].unique()):
         raise ValueError(
             f"vectors must have one row a word, but these repeat: {quote_words(repeated)}. "
             "Pool them with skground.word_vectors or vectors.groupby(level=0).mean()."

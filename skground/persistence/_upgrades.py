@@ -3,6 +3,7 @@
 import io
 import json
 from collections.abc import Callable, Iterable, Iterator
+from inspect import signature
 from itertools import pairwise
 from typing import IO, Any, NamedTuple
 from zipfile import ZipFile
@@ -20,7 +21,7 @@ class _Upgrade(NamedTuple):
     ``modules`` maps a module to its new name. ``states`` maps a class, by its present name, to a
     function that rewrites the attributes of its instances in place. They work on plain data, so
     the estimators need to know only their present state. A new parameter needs no function if its
-    default keeps the old output, since a dataclass supplies that.
+    default keeps the old output.
     """
 
     modules: dict[str, str]
@@ -128,11 +129,17 @@ def with_present_names(file: IO[bytes], version: int) -> IO[bytes]:
 
 def upgrade_states(model: Any, version: int) -> None:
     """Rewrite the attributes of every part of a model that was loaded from that format."""
+    parts = list(_parts(model, set()))
     for upgrade in _since(version):
-        for part in list(_parts(model, set())):
+        for part in parts:
             for kind in type(part).__mro__:
                 if rewrite := upgrade.states.get(f"{kind.__module__}.{kind.__qualname__}"):
                     rewrite(vars(part))
+    for part in filter(lambda part: hasattr(part, "get_params"), parts):
+        # Any library's estimator may have gained a parameter since the model was saved.
+        for name, parameter in signature(type(part)).parameters.items():
+            if parameter.default is not parameter.empty and not hasattr(part, name):
+                setattr(part, name, parameter.default)
 
 
 def _since(version: int) -> list[_Upgrade]:

@@ -50,7 +50,7 @@ def test_an_epoch_gives_each_row_its_own_views_once(
             if view.spread is None:
                 assert_array_equal(stored, wanted)
             else:
-                assert_array_equal(np.append(stored, -1)[view.spread.numpy()], wanted)
+                assert_array_equal(np.append(stored, [-1.0])[view.spread.numpy()], wanted)
                 assert_array_equal(wanted[view.owners.numpy()], stored)
                 assert view.counts.tolist() == [(wanted == row).sum() for row in stored]
 

@@ -112,7 +112,7 @@ def test_searches_with_named_scorers(noise, kind, wrap):
 @pytest.mark.parametrize("in_search", [False, True])
 def test_every_method_takes_two_views(noise, in_search):
     model = Pipeline([("fusion", make_fusion("concat")), ("last", LogisticRegression())])
-    model = GridSearchCV(model, {"last__C": [1, 2]}, cv=2) if in_search else model
+    model = GridSearchCV(model, {"last__tol": [0.01, 0.001]}, cv=2) if in_search else model
     views = Views(text=noise.text, visual=noise.visual)
     model = clone(model).fit(noise.text, noise.visual, noise.classes)
     for name in ("predict", "predict_proba", "predict_log_proba", "decision_function"):

@@ -124,7 +124,7 @@ def test_a_search_with_our_scorers(data, reopened):
 @pytest.mark.parametrize("cv", [2, ShuffleSplit(2, random_state=0)])
 def test_a_search_with_stock_scorers(scoring, cv, data, reopened):
     pipe = Pipeline([("fusion", make_fusion("concat")), ("classify", LogisticRegression())])
-    search = GridSearchCV(pipe, {"classify__C": [0.1, 1]}, scoring=scoring, cv=cv).fit(*data)
+    search = GridSearchCV(pipe, {"classify__tol": [0.1, 0.01]}, scoring=scoring, cv=cv).fit(*data)
     assert reopened(search).score(*data) == search.score(*data)
 
 
@@ -195,8 +195,16 @@ def test_device_reaches_the_fitted_copies_of_extractors(data, path):
 
 def test_requests_for_routing_are_kept(reopened):
     with config_context(enable_metadata_routing=True):
-        again = reopened(LogisticRegression().set_fit_request(sample_weight="weights"))
+        again = reopened(StandardScaler().set_fit_request(sample_weight="weights"))
         assert again.get_metadata_routing().fit.requests == {"sample_weight": "weights"}
+
+
+def test_a_parameter_that_is_newer_than_the_model_gets_its_default(reopened):
+    step = LogisticRegression(tol=0.5)
+    del step.fit_intercept
+    again = reopened(pipeline.make_pipeline(step))
+    assert again.get_params()["logisticregression__fit_intercept"] is True
+    assert again[0].tol == 0.5
 
 
 def test_reading_metadata_imports_nothing_heavy(data, path):

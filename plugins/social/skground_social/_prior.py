@@ -75,8 +75,9 @@ def estimate_weights(features: np.ndarray, q: np.ndarray, penalty: float) -> np.
     """
     rate = label_rate(q)
     chances = np.concatenate([q * (1 - rate), (1 - q) * rate]).clip(min=1e-12)
-    classifier = LogisticRegression(C=1 / penalty, solver="newton-cholesky", tol=1e-8)
-    classifier.fit(np.tile(features[:, 1:], (2, 1)), np.repeat([1, 0], len(q)), chances)
+    weights = chances / penalty  # As scikit-learn's versions name the penalty differently.
+    classifier = LogisticRegression(solver="newton-cholesky", tol=1e-8)
+    classifier.fit(np.tile(features[:, 1:], (2, 1)), np.repeat([1, 0], len(q)), weights)
     return np.concatenate([classifier.intercept_ + logit(rate), classifier.coef_[0]])
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -31,6 +32,17 @@ class PictureExtractor(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEs
     n_jobs: int | None
     verbose: bool | str
     n_features_out_: int
+
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        transform = cls.transform
+
+        @wraps(transform)
+        def keeping_words(self: Any, X: Any) -> Any:
+            # The set_output of scikit-learn 1.6 keeps the index of a table, but not of a Series.
+            return transform(self, X.to_frame() if isinstance(X, pd.Series) else X)
+
+        cls.transform = keeping_words
 
     @property
     def _n_features_out(self) -> int:
