@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 from zipfile import ZipFile
 
-from skground.io._errors import PathName, examples, fault, warn
+from skground.io._errors import PathName, examples, fault
 from skground.io._files import damage_reported, open_bytes
 from skground.io._limits import MAX_WORKBOOK_BYTES
 from skground.utils._messages import quoted
@@ -52,8 +52,8 @@ def _choose(path: PathName, sheets: list[Any], name: str | None) -> Any:
     if not tables:
         raise fault(path, "no visible sheet holds a table of two columns or more.")
     if len(tables) > 1:
-        others = examples(sheet.title for sheet in tables[1:])
-        warn(path, f"read the sheet {quoted(tables[0].title)}, not {others}. Give sheet to choose.")
+        titles = examples(sheet.title for sheet in tables)
+        raise fault(path, f"the sheets {titles} each hold a table. Give sheet to choose.")
     return tables[0]
 
 

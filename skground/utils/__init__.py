@@ -10,7 +10,7 @@ from skground.utils._slicing import slices
 
 if TYPE_CHECKING:
     from skground.utils._caches import cache_folder
-    from skground.utils._checkpoints import Checkpoint
+    from skground.utils._model_files import ModelFiles
     from skground.utils._picture_headers import (
         PictureError,
         check_size,
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "PRECISIONS",
-    "Checkpoint",
+    "ModelFiles",
     "PictureError",
     "cache_folder",
     "check_size",
@@ -42,7 +42,7 @@ __all__ = [
 # Each of these imports a library that most programs do not need.
 _MODULES = {
     "_caches": ["cache_folder"],
-    "_checkpoints": ["Checkpoint"],
+    "_model_files": ["ModelFiles"],
     "_picture_headers": ["PictureError", "check_size", "naming_failures", "opened_file"],
     "_progress": ["progress_bar"],
     "_vocabulary": ["pack_words", "unpack_words"],

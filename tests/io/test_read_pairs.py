@@ -92,8 +92,8 @@ def test_workbook(workbook):
 
 def test_choosing_a_sheet(workbook):
     path = workbook(Adults=PAIRS, Children=PAIRS[:1])
-    with pytest.warns(FormatWarning, match="read the sheet 'Adults', not 'Children'"):
-        assert len(read_pairs(path)) == 3
+    with pytest.raises(FormatError, match="sheets 'Adults', 'Children' each hold a table"):
+        read_pairs(path)
     assert len(read_pairs(path, sheet="children")) == 1
     with pytest.raises(FormatError, match="The sheets are 'Adults', 'Children'"):
         read_pairs(path, sheet="Dogs")

@@ -246,11 +246,10 @@ class SignedNetwork(BaseEstimator):
     def _formal_label(self, terms: np.ndarray, probabilities: np.ndarray) -> int:
         matches = np.array([fnmatchcase(term, self.formal_terms) for term in terms])
         if matches.all() or not matches.any():
-            warnings.warn(
+            raise ValueError(
                 f"formal_terms={self.formal_terms!r} matches {matches.sum()} of the {len(terms)} "
-                "terms, so the names 'formal' and 'informal' may be the wrong way round. Set it "
-                "to one term that is formal, such as 'sir'.",
-                stacklevel=3,
+                "terms, so nothing says which of the two groups is the formal one. Set it to one "
+                "term that is formal, such as 'sir'."
             )
         return int(probabilities[:, matches].sum(axis=1).argmax())
 

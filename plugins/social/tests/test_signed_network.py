@@ -75,7 +75,7 @@ def test_a_network_with_no_triads():
 def test_formal_terms_only_names_the_labels(model):
     renamed = quick(formal_terms="dude").fit(X)
     np.testing.assert_allclose(renamed.predict_proba(X), model.predict_proba(X)[:, ::-1], atol=1e-9)
-    with pytest.warns(UserWarning, match="wrong way round"):
+    with pytest.raises(ValueError, match="which of the two groups is the formal"):
         quick(formal_terms="vous").fit(STAR)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from skground.base import quote_words
-from skground.utils import Checkpoint, import_extra, quiet_transformers, usable_device
+from skground.utils import ModelFiles, import_extra, quiet_transformers, usable_device
 
 _UNUSED_PARTS = ("pooler.", "decoder.", "vision_model.")
 _TOKENIZER_FILES = ("tokenizer_config.json", "tokenizer.json|*.model|vocab.*")
@@ -21,7 +21,7 @@ class TextModel:
     With ``runs_modules``, sentence-transformers runs a model that has that library's files.
     """
 
-    def __init__(self, checkpoint: Checkpoint, device: str, runs_modules: bool) -> None:
+    def __init__(self, checkpoint: ModelFiles, device: str, runs_modules: bool) -> None:
         usable_device(device)
         name, options = checkpoint.name, checkpoint.options
         with quiet_transformers(extra="text") as transformers:
@@ -49,7 +49,7 @@ class TextModel:
                 self._use_network(network, checkpoint, device)
         self.remembered: dict[tuple[str, str], np.ndarray] = {}
 
-    def _use_modules(self, checkpoint: Checkpoint, device: str) -> None:
+    def _use_modules(self, checkpoint: ModelFiles, device: str) -> None:
         library = import_extra("sentence_transformers", extra="text")
         self.network = library.SentenceTransformer(
             checkpoint.name, device=device, model_kwargs={"dtype": "float32"}, **checkpoint.options
@@ -60,7 +60,7 @@ class TextModel:
         parts = [module["path"] for module in modules]
         self.fingerprint = checkpoint.fingerprint(_TOKENIZER_FILES + _MODULE_FILES, parts)
 
-    def _use_network(self, network: Any, checkpoint: Checkpoint, device: str) -> None:
+    def _use_network(self, network: Any, checkpoint: ModelFiles, device: str) -> None:
         if network.config.is_encoder_decoder:
             network = network.get_encoder()
         self.network = network.to(device).eval()

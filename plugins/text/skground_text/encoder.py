@@ -10,7 +10,7 @@ import numpy as np
 
 from skground.base import BaseWordExtractor
 from skground.checks import check_choice, check_count
-from skground.utils import Checkpoint, progress_bar, slices
+from skground.utils import ModelFiles, progress_bar, slices
 from skground_text._text_model import TextModel, load_model
 
 _REMEMBERED_TEXTS = 50_000
@@ -67,7 +67,7 @@ class TextEncoder(BaseWordExtractor):
         check_choice("pooling", self.pooling, ("auto", "mean", "first"))
         check_count("batch_size", self.batch_size)
         text = _fill(self._templates()[0], words[0])
-        checkpoint = Checkpoint.find(self.model, self.revision, extra="text")
+        checkpoint = ModelFiles.find(self.model, self.revision, extra="text")
         self.revision_, self.runs_modules_ = checkpoint.revision, True
         model = load_model(checkpoint, self.device, self.runs_modules_)
         self.fingerprint_: str | None = model.fingerprint
@@ -75,7 +75,7 @@ class TextEncoder(BaseWordExtractor):
         self.feature_names_ = np.array([f"encoder{column}" for column in range(width)])
 
     def _rows(self, words: list[str]) -> tuple[np.ndarray, list[str]]:
-        checkpoint = Checkpoint.find(self.model, self.revision_ or self.revision, extra="text")
+        checkpoint = ModelFiles.find(self.model, self.revision_ or self.revision, extra="text")
         model, templates = (
             load_model(checkpoint, self.device, self.runs_modules_),
             self._templates(),

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from PIL import Image
 
-from skground.utils import Checkpoint, quiet_transformers, usable_device
+from skground.utils import ModelFiles, quiet_transformers, usable_device
 
 _SETTINGS = ("preprocessor_config.json", "processor_config.json")
 # A Dask worker's threads should share one model, and lru_cache would let each load its own.
@@ -19,7 +19,7 @@ _LOADING = Lock()
 class Backbone:
     """A model with its preprocessing: Pillow images in, pooled vectors out."""
 
-    def __init__(self, checkpoint: Checkpoint, device: str, precision: str) -> None:
+    def __init__(self, checkpoint: ModelFiles, device: str, precision: str) -> None:
         on_cpu = usable_device(device).type == "cpu"
         # On a CPU, PyTorch's fused attention is slower in bfloat16 than plain products.
         eager = precision == "bfloat16" and on_cpu
@@ -81,7 +81,7 @@ class Backbone:
         return self.processor(images=picture, return_tensors="pt")
 
 
-def load_backbone(checkpoint: Checkpoint, device: str, precision: str) -> Backbone:
+def load_backbone(checkpoint: ModelFiles, device: str, precision: str) -> Backbone:
     """The model, which is loaded again only if its files have changed."""
     with _LOADING:
         return _load(checkpoint, device, precision)

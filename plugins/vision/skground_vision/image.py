@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skground.checks import check_choice, check_count
-from skground.utils import PRECISIONS, Checkpoint, cache_folder, choose_precision
+from skground.utils import PRECISIONS, ModelFiles, cache_folder, choose_precision
 from skground_vision._cache import FeatureCache
 from skground_vision._extractor import Picture, PictureExtractor, list_pictures
 from skground_vision.decoding import check_picture
@@ -85,7 +85,7 @@ class ImageEncoder(PictureExtractor):
         # Imported late, so that a bad picture is refused before PyTorch loads.
         from skground_vision._backbone import load_backbone
 
-        checkpoint = Checkpoint.find(self.model, self.revision, extra="vision")
+        checkpoint = ModelFiles.find(self.model, self.revision, extra="vision")
         backbone = load_backbone(checkpoint, self.device, self._precision())
         self.revision_, self.fingerprint_ = checkpoint.revision, backbone.fingerprint
         self.n_features_out_ = backbone.n_features
@@ -132,7 +132,7 @@ def _encode(
 ) -> np.ndarray:
     from skground_vision._backbone import load_backbone
 
-    backbone = load_backbone(Checkpoint.find(model, revision, extra="vision"), device, precision)
+    backbone = load_backbone(ModelFiles.find(model, revision, extra="vision"), device, precision)
     backbone.require_fingerprint(fingerprint)
     short_side = _OVERSAMPLING * backbone.input_side
     return backbone.encode(picture.open(short_side) for picture in pictures)

@@ -13,7 +13,7 @@ from skground.utils._extras import import_extra
 _WEIGHTS = "model.safetensors|model-*-of-*.safetensors|pytorch_model.bin|pytorch_model-*-of-*.bin"
 
 
-class Checkpoint(NamedTuple):
+class ModelFiles(NamedTuple):
     """One state of a Hugging Face model. It is hashable, so it can key a cache of loaded models.
 
     Attributes
@@ -34,7 +34,7 @@ class Checkpoint(NamedTuple):
     changed_at: tuple[int, ...] = ()
 
     @classmethod
-    def find(cls, model: Any, revision: str | None = None, *, extra: str) -> "Checkpoint":
+    def find(cls, model: Any, revision: str | None = None, *, extra: str) -> "ModelFiles":
         """Resolve a ``model`` and a ``revision`` parameter. ``extra`` has ``transformers``."""
         folder = Path(model).expanduser()
         if folder.is_dir():
