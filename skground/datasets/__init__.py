@@ -5,6 +5,7 @@ a set into the user's cache, where it has a download. Absent data raises :class:
 """
 
 from skground.datasets._categories import fetch_battig, fetch_fountain2010
+from skground.datasets._concepts import fetch_imagenet21k, fetch_things, fetch_things_triplets
 from skground.datasets._development import fetch_development_pairs
 from skground.datasets._files import MissingDataError
 from skground.datasets._inputs import (
@@ -28,6 +29,7 @@ from skground.datasets._ratings import (
     fetch_rare_words,
     fetch_rg65,
     fetch_silberer2014,
+    fetch_simlex999,
     fetch_usf,
     fetch_wordsim353,
 )
@@ -38,6 +40,7 @@ __all__ = [
     "fetch_development_pairs",
     "fetch_fountain2010",
     "fetch_glove50",
+    "fetch_imagenet21k",
     "fetch_lexicon_path",
     "fetch_mc30",
     "fetch_mcrae",
@@ -48,7 +51,10 @@ __all__ = [
     "fetch_rare_words",
     "fetch_rg65",
     "fetch_silberer2014",
+    "fetch_simlex999",
     "fetch_spacy_vectors",
+    "fetch_things",
+    "fetch_things_triplets",
     "fetch_usf",
     "fetch_visa",
     "fetch_wikipedia_crossmodal",

@@ -17,6 +17,8 @@ CREDITS = {
     "wordsim353": ("Finkelstein et al. (2002)", _NOT_STATED),
     "mc30": ("Miller and Charles (1991)", _NOT_STATED),
     "rg65": ("Rubenstein and Goodenough (1965)", _NOT_STATED),
+    "simlex999": ("Hill, Reichart and Korhonen (2015)", _NOT_STATED),
+    "things": ("Hebart et al. (2019), Stoinski et al. and Tan et al. (2024)", _NOT_STATED),
     "multiview": (
         "Fei-Fei and Perona (2005), Greene and Cunningham (2006), Mallah, Cope and Orwell (2013), "
         "and Wah et al. (2011) with Zhang et al. (2019)",

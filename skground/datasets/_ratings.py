@@ -61,6 +61,18 @@ def fetch_wordsim353() -> pd.DataFrame:
     return _similarities(public_file("wordsim353"))
 
 
+def fetch_simlex999() -> pd.DataFrame:
+    """Fetch the 999 pairs of Hill, Reichart and Korhonen (2015), rated for likeness alone.
+
+    Returns
+    -------
+    DataFrame
+        ``word1``, ``word2`` and ``similarity``, from 0 to 10.
+    """
+    pairs = read_pairs(public_file("simlex999"))
+    return pairs[WORDS].assign(similarity=pairs["simlex999"])
+
+
 def fetch_mc30() -> pd.DataFrame:
     """Fetch the 30 pairs of Miller and Charles (1991).
 

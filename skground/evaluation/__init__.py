@@ -13,6 +13,7 @@ from skground.evaluation._ratings import (
     compare_similarity,
     similarity,
 )
+from skground.evaluation._retrieval import RetrievalResult, retrieval, retrieval_scorer
 from skground.evaluation._scorers import AllRows, categorization_scorer, similarity_scorer
 from skground.evaluation._tables import CoverageWarning
 from skground.evaluation._whispers import ChineseWhispers
@@ -22,6 +23,7 @@ __all__ = [
     "CategorizationResult",
     "ChineseWhispers",
     "CoverageWarning",
+    "RetrievalResult",
     "SimilarityComparison",
     "SimilarityResult",
     "categorization",
@@ -29,6 +31,8 @@ __all__ = [
     "compare_similarity",
     "most_similar",
     "most_similar_pairs",
+    "retrieval",
+    "retrieval_scorer",
     "semeval_f_score",
     "similarity",
     "similarity_scorer",

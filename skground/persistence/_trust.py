@@ -21,6 +21,7 @@ _FIXED = {
     "builtins.object",
     "builtins.range",
     "numpy.dtype",
+    "skground.evaluation._retrieval.retrieval_scorer",
     "skground.evaluation._scorers.categorization_scorer",
     "skground.evaluation._scorers.similarity_scorer",
     "skground.persistence._stand_ins.StandIn",
