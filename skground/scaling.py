@@ -1,6 +1,6 @@
 """Bring views of any origin to one scale, so that none outweighs another by its units."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -8,13 +8,14 @@ import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator
 
-from skground.checks import check_choice
+from skground.checks import check_choice, check_number
 from skground.graph import row_lengths, scale_rows, unit_factors
 from skground.views import View, Views, blocks, dense
 
-__all__ = ["ViewScaler", "fit_scalers", "row_lengths"]
+__all__ = ["ViewScaler", "fit_scalers", "row_lengths", "view_weights"]
 
 Scale: TypeAlias = str | bool | Mapping[str, str | bool]
+Weights: TypeAlias = Mapping[str, float] | Sequence[float] | None
 METHODS = ("auto", "rows", "columns", "none")
 
 # A narrow view holds measurements, whose sizes matter; a wide one holds a direction.
@@ -164,6 +165,22 @@ def fit_scalers(
         method = str(method) if isinstance(method, str) else "auto" if method else "none"
         scalers[name] = ViewScaler(damp_counts, method).fit(view, views.table_weights(name))
     return scalers
+
+
+def view_weights(weights: Weights, names: list[str]) -> dict[str, float]:
+    """Check a fusion's ``weights``, and give a factor for each of the views; 1 by default."""
+    factors: Any = {} if weights is None else weights
+    if isinstance(factors, Mapping):
+        for name in factors:
+            check_choice("Each key of weights", name, names)
+        factors = [factors.get(name, 1.0) for name in names]
+    if np.shape(factors) != (len(names),) or not any(factors):
+        raise ValueError(
+            f"weights needs a number for each of the views {names}, not all 0; got {weights!r}."
+        )
+    for factor in factors:
+        check_number("weights", factor)
+    return dict(zip(names, map(float, factors), strict=True))
 
 
 class _Columns(NamedTuple):

@@ -1,5 +1,6 @@
 """The fit that all three autoencoders share: scale, pretrain each layer, then fine-tune."""
 
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -13,7 +14,7 @@ from torch.nn.functional import normalize
 
 from skground.autoencoders import callbacks as hooks
 from skground.autoencoders._batches import Batches, TrainingSet
-from skground.autoencoders._encoding import FittedAutoencoder, has_any
+from skground.autoencoders._encoding import FittedAutoencoder
 from skground.autoencoders._lazy_rows import LazyRows
 from skground.autoencoders._modules import (
     Autoencoder,
@@ -34,6 +35,8 @@ from skground.utils import PRECISIONS, choose_precision, usable_device
 from skground.utils._labels import as_labels
 from skground.views import Views, pool_by_word
 
+Widths = dict[str, tuple[int, ...]]
+
 _AUTO_STEPS = 200
 # With fewer, converting costs more time than the products gain.
 _MIN_WEIGHTS_FOR_BFLOAT16 = 50_000
@@ -51,6 +54,7 @@ class BaseAutoencoder(FittedAutoencoder):
     batch_size: int = 128
     learning_rate: float = 1e-3
     scale: Scale = True
+    warm_start: bool = False
     early_stopping: bool = False
     validation_fraction: float = 0.1
     patience: int = 5
@@ -67,6 +71,7 @@ class BaseAutoencoder(FittedAutoencoder):
         check_number("weight_penalty", self.weight_penalty)
         check_count("batch_size", self.batch_size)
         check_number("learning_rate", self.learning_rate, strict=True)
+        check_choice("warm_start", self.warm_start, (True, False))
         check_choice("early_stopping", self.early_stopping, (True, False))
         check_number("validation_fraction", self.validation_fraction, high=1, strict=True)
         check_count("patience", self.patience)
@@ -76,7 +81,7 @@ class BaseAutoencoder(FittedAutoencoder):
         if not isinstance(self.verbose, bool | np.bool_):
             check_count("verbose", self.verbose, minimum=0)
 
-    def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
+    def _layer_widths(self, names: list[str]) -> Widths:
         """For each view, the widths of its own layers."""
         raise NotImplementedError
 
@@ -84,46 +89,57 @@ class BaseAutoencoder(FittedAutoencoder):
         """For each view, the share of its code that is masked below the joint layer."""
         return {}
 
+    def _view_factors(self, names: list[str]) -> dict[str, float]:
+        """For each view, how much it counts; at most 1."""
+        return dict.fromkeys(names, 1.0)
+
     @torch.inference_mode(False)
     @torch.enable_grad()
     def _train(self, views: Views, y: Any, labels: np.ndarray) -> None:
         self._check_params()
         if not self.reconstruction_weight and not (self.label_weight and labels.max() > 0):
             raise ValueError("reconstruction_weight=0 needs label_weight > 0 and two classes in y.")
+        factors = self._view_factors(views.names)
         # The order of the user's keywords must not change the model.
         names = sorted(views.names, key=lambda name: (name != "text", name != "visual", name))
         views = views.derive({name: views[name] for name in names}, views.words)
-        widths, masks = self._layer_widths(views.names), self._joint_masks(views.names)
+        widths, masks = self._layer_widths(names), self._joint_masks(names)
         # A view that is always masked in training can never inform a code.
-        self.sources_ = [name for name in views.names if masks.get(name) != 1]
-        self.history_: dict[str, list[dict[str, Any]]] = {}
+        self.sources_ = [name for name in names if masks.get(name) != 1 and factors[name]]
+        if not self.sources_:
+            raise ValueError(
+                f"Each of the views {names} has a mask of 1 or a weight of 0: the model would see "
+                "nothing."
+            )
+        if self.warm_start and hasattr(self, "network_"):
+            data = self._training_set(views, y, labels, factors)
+            network = self._resume(widths, masks, data)
+            self._finetune(network, data, self.finetune_epochs or self.pretrain_epochs)
+        else:
+            self.history_: dict[str, list[dict[str, Any]]] = {}
+            self.scalers_ = {
+                name: InputScaler().fit(name, views[name], scaler, fill=bool(widths[name]))
+                for name, scaler in fit_scalers(views, self.scale, damp_counts=True).items()
+            }
+            data = self._training_set(views, y, labels, factors)
+            network = self._pretrain(widths, masks, data)
+            self._finetune(network, data, self.finetune_epochs)
+        self._adopt(network, views)
 
-        self.scalers_ = {
-            name: InputScaler().fit(name, views[name], scaler, fill=bool(widths[name]))
-            for name, scaler in fit_scalers(views, self.scale, damp_counts=True).items()
-        }
-        data = self._training_set(views, y, labels)
+    def _adopt(self, network: Autoencoder, views: Views) -> None:
+        """Make this network the fitted one."""
+        self.network_, self.mixer_ = network.to_state(), None
 
-        stacks, codes = {}, dict(data.views)
-        for name in filter(widths.get, widths):
-            stacks[name], codes[name] = self._pretrain_layers(name, widths[name], data)
-
-        joint_layer = None
-        if len(views.names) > 1:
-            joint_layer = self._pretrain_joint_layer(stacks, codes, masks, data)
-        del codes
-
-        network = Autoencoder(stacks, joint_layer)
-        if self.finetune_epochs != 0:
-            self._finetune(network, data)
-        self.network_ = network.to_state()
-
-    def _training_set(self, views: Views, y: Any, labels: np.ndarray) -> TrainingSet:
+    def _training_set(
+        self, views: Views, y: Any, labels: np.ndarray, factors: dict[str, float]
+    ) -> TrainingSet:
         rng, device = _generator(self.random_state), usable_device(self.device)
         words, scaled = centroid_groups(views, labels), {}
         for name, view in views.items():
             table = LazyRows.of_view(view, self.scalers_[name].transform, device).cached()
-            scaled[name] = TrainingView(table, view.index, words, self.mask, self.centroids)
+            scaled[name] = TrainingView(
+                table, view.index, words, self.mask, self.centroids, factors[name]
+            )
         held_out = np.zeros(len(views), dtype=bool)
         if self.early_stopping:
             n_held_out = max(1, int(self.validation_fraction * len(views)))
@@ -132,6 +148,31 @@ class BaseAutoencoder(FittedAutoencoder):
         embed = partial(self._current_vectors, views, y)
         rows = np.arange(len(views))
         return TrainingSet(scaled, rows, views.word_numbers(), labels, held_out, rng, noise, embed)
+
+    def _pretrain(self, widths: Widths, masks: dict[str, float], data: TrainingSet) -> Autoencoder:
+        """New weights, with each view's layers and then any joint layer trained in turn."""
+        stacks, codes = {}, dict(data.views)
+        for name in filter(widths.get, widths):
+            stacks[name], codes[name] = self._pretrain_layers(name, widths[name], data)
+        if len(codes) == 1:
+            return Autoencoder(stacks)
+        return Autoencoder(stacks, self._pretrain_joint_layer(stacks, codes, masks, data))
+
+    def _resume(self, widths: Widths, masks: dict[str, float], data: TrainingSet) -> Autoencoder:
+        """A copy of the fitted network, so that a fit that fails leaves that as it was."""
+        network = Autoencoder.from_state(deepcopy(self.network_))
+        joint = network.joint_layer
+        for name, view in self.network_.items():
+            fitted = tuple(len(layer["bias"]) for layer in view["layers"])
+            if fitted != (wanted := widths[name] + (() if joint is None else (self.n_components,))):
+                raise ValueError(
+                    f"warm_start cannot change the widths above view {name!r} from {fitted} to "
+                    f"{wanted}. Set warm_start=False to fit afresh."
+                )
+        if joint is not None:
+            joint.gain, joint.masks, joint.noise = float(self.gain), masks, data.noise
+            joint.factors = data.factors
+        return network.to(data.device)
 
     def _pretrain_layers(
         self, name: str, widths: tuple[int, ...], data: TrainingSet
@@ -162,13 +203,15 @@ class BaseAutoencoder(FittedAutoencoder):
     ) -> JointLayer:
         widths = {name: view.rows.width for name, view in codes.items()}
         parts = random_joint_parts(widths, self.n_components, data.rng)
-        layer = JointLayer(parts, float(self.gain), masks, data.noise).to(data.device)
+        layer = JointLayer(parts, float(self.gain), data.factors, masks, data.noise).to(data.device)
         clean = {name: replace(view, mask=0.0, centroids=False) for name, view in codes.items()}
         data = replace(data, views=clean)
         self._run_stage("joint layer", Autoencoder({}, layer), data, Autoencoder(stacks, layer))
         return layer
 
-    def _finetune(self, network: Autoencoder, data: TrainingSet) -> None:
+    def _finetune(self, network: Autoencoder, data: TrainingSet, epochs: Any) -> None:
+        if epochs == 0:
+            return
         views = data.views
         if network.joint_layer is not None:  # Its own masks are the only noise.
             views = {name: replace(view, mask=0.0) for name, view in views.items()}
@@ -177,7 +220,7 @@ class BaseAutoencoder(FittedAutoencoder):
         softmax_shape = data.labels.max() + 1, network.code_width
         loss = Loss(self.reconstruction_weight, self.label_weight, softmax_shape, data.device)
         data = replace(data, views=views)
-        self._run_stage("fine-tuning", network, data, network, loss, self.finetune_epochs)
+        self._run_stage("fine-tuning", network, data, network, loss, epochs)
 
     def _run_stage(
         self,
@@ -218,7 +261,9 @@ class BaseAutoencoder(FittedAutoencoder):
             )
             net.stage, net.bfloat16 = stage, self._uses_bfloat16(network, data.device)
             net.word_vectors = None if whole is None else partial(data.embed, whole)
-            self.history_[stage] = net.run(train)
+            earlier = self.history_.get(stage, [])
+            records = [each | {"epoch": len(earlier) + each["epoch"]} for each in net.run(train)]
+            self.history_ = self.history_ | {stage: earlier + records}
 
     def _uses_bfloat16(self, network: Autoencoder, device: torch.device) -> bool:
         n_weights = sum(map(torch.numel, network.parameters()))
@@ -229,8 +274,8 @@ class BaseAutoencoder(FittedAutoencoder):
         if views.words is None and y is None:
             raise ValueError("Word vectors need words: index X by word, or pass them as y.")
         words = pd.Index(as_labels(y).ravel()) if views.words is None else views.words
-        self.network_ = network.to_state()
-        rows = has_any(views, self.sources_) & words.notna()
+        self._adopt(network, views)
+        rows = views.has_any(self.sources_) & words.notna()
         return pool_by_word(self._encode(views)[rows], words[rows])
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:

@@ -98,6 +98,10 @@ class TrainingSet(Dataset):
     def device(self) -> torch.device:
         return self.noise.device
 
+    @property
+    def factors(self) -> dict[str, float]:
+        return {name: view.factor for name, view in self.views.items()}
+
     def split(self, needs_labels: bool) -> tuple[Self, Self | None]:
         """The rows to train on, and any to validate on. A lone view's repeats are left out."""
         first, *others = views = self.views.values()

@@ -11,7 +11,6 @@ import torch
 from scipy.optimize import brentq
 from torch import Tensor
 
-_SHRINKAGE = 0.2
 _N_FOLDS = 10
 # Accuracy on this many held-out rows is right to about 0.015.
 _ENOUGH_HELD_OUT = 1000
@@ -35,13 +34,13 @@ class _Statistics(NamedTuple):
         self.sums.index_add_(0, labels, codes.double() * weights[:, None])
         self.moments.add_(weighted.T @ codes)
 
-    def solve(self) -> tuple[Tensor, Tensor]:
+    def solve(self, shrinkage: float) -> tuple[Tensor, Tensor]:
         """The weights and biases of the discriminant, with a shrunk covariance."""
         counts, total = self.counts.clamp(min=1e-9), self.counts.sum().clamp(min=1e-9)
         means = self.sums / counts[:, None] * (self.counts > 1e-9)[:, None]
         within = (self.moments - self.sums.T @ means) / total
         spread = self.moments.trace() / total - (self.sums.sum(dim=0) / total).square().sum()
-        within.diagonal().add_(_SHRINKAGE * spread.abs() / len(within) + 1e-9)
+        within.diagonal().add_(shrinkage * spread.abs() / len(within) + 1e-9)
         weight = torch.linalg.solve(within, means.T).T
         bias = (counts / total).log() - (weight * means).sum(dim=1) / 2
         # A class with no row here is never predicted, but its logit stays finite.
@@ -53,6 +52,7 @@ def solve_softmax(
     labels: np.ndarray,
     weights: np.ndarray,
     groups: np.ndarray,
+    shrinkage: float,
 ) -> dict[str, Any]:
     """Solve the discriminant in one pass over the codes. Rows of weight 0 take no part.
 
@@ -72,8 +72,8 @@ def solve_softmax(
     assert whole is not None
     is_kept = folds >= 0
     held_out = torch.vstack(kept), all_labels[is_kept], all_weights[is_kept]
-    temperature, doubt = _calibrate(whole, held_out, folds[is_kept])
-    weight, bias = whole.solve()
+    temperature, doubt = _calibrate(whole, held_out, folds[is_kept], shrinkage)
+    weight, bias = whole.solve(shrinkage)
     weight, bias = weight / temperature, bias / temperature
     return {"weight": weight.numpy(), "bias": bias.numpy(), "doubt": doubt}
 
@@ -90,14 +90,14 @@ def _held_out_folds(groups: np.ndarray, usable: np.ndarray) -> np.ndarray:
 
 
 def _calibrate(
-    whole: _Statistics, held_out: tuple[Tensor, ...], folds: Tensor
+    whole: _Statistics, held_out: tuple[Tensor, ...], folds: Tensor, shrinkage: float
 ) -> tuple[float, float]:
     gaps, is_right, is_known = [], [], []
     for fold in folds.unique():
         codes, labels, weights = (each[folds == fold] for each in held_out)
         rest = _Statistics(*map(torch.clone, whole))
         rest.add(codes, labels, -weights)
-        weight, bias = rest.solve()
+        weight, bias = rest.solve(shrinkage)
         is_known.append(rest.counts[labels] > 1e-9)
         for part, truth in zip(codes.split(256), labels.split(256), strict=True):
             logits, best = (part @ weight.T + bias).topk(min(_MAX_RIVALS, len(bias)))

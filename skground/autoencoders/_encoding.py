@@ -13,6 +13,7 @@ from torch import Tensor
 
 from skground.autoencoders._batches import ViewBatch
 from skground.autoencoders._lazy_rows import as_tensor
+from skground.autoencoders._mixer import Mixer
 from skground.autoencoders._modules import Autoencoder
 from skground.autoencoders._scaling import InputScaler
 from skground.base import ViewsTransformer
@@ -24,11 +25,15 @@ _NETWORKS: WeakKeyDictionary[Any, tuple[dict[str, Any], Autoencoder]] = WeakKeyD
 
 
 class FittedAutoencoder(ViewsTransformer):
-    """Encodes and decodes with ``network_``. Only the views in ``sources_`` inform a code."""
+    """Encodes and decodes with ``network_``. Only the views in ``sources_`` inform a code.
+
+    With a ``mixer_``, its embedding takes the place of the network's own code.
+    """
 
     network_: dict[str, Any]
     scalers_: dict[str, InputScaler]
     sources_: list[str]
+    mixer_: Mixer | None
 
     def _network(self) -> Autoencoder:
         if self not in _NETWORKS or _NETWORKS[self][0] is not self.network_:
@@ -40,13 +45,18 @@ class FittedAutoencoder(ViewsTransformer):
         codes = np.empty((len(views), self._network().code_width), np.float32)
         for rows, block in self._encode_blocks(views, sources):
             codes[rows] = block.numpy()
-        codes[~has_any(views, sources or self.sources_)] = np.nan
+        codes[~views.has_any(sources or self.sources_)] = np.nan
         return codes
 
     def _encode_blocks(
         self, views: Views, sources: list[str] | None = None
     ) -> Iterator[tuple[slice, Tensor]]:
         network, read = self._network(), {name: views[name] for name in sources or self.sources_}
+        if self.mixer_ is not None:
+            chosen = Views.aligned(read, None)
+            for rows in blocks(len(views), max(_BLOCK_WIDTH, *self.view_widths_.values())):
+                yield rows, self.mixer_.embed(network, chosen[rows])
+            return
         # A view whose rows repeat is projected once for all blocks.
         shared = {
             name: self._project(name, read.pop(name))
@@ -75,10 +85,14 @@ class FittedAutoencoder(ViewsTransformer):
 
     def _decode(self, name: str, codes: np.ndarray) -> np.ndarray:
         """One view, in the input's units."""
-        network, scaler = self._network(), self.scalers_[name]
         parts = (as_tensor(codes[rows]) for rows in blocks(len(codes), _BLOCK_WIDTH))
-        decoded = (network.decode(name, part).tanh_().numpy() for part in parts)
-        return np.vstack(list(map(scaler.inverse_transform, decoded)))
+        decoded = (self._decode_scaled(name, part).numpy() for part in parts)
+        return np.vstack(list(map(self.scalers_[name].inverse_transform, decoded)))
+
+    def _decode_scaled(self, name: str, codes: Tensor) -> Tensor:
+        if self.mixer_ is not None:
+            return self.mixer_.decode(name, codes)
+        return self._network().decode(name, codes).tanh_()
 
     def _inverse_transform(self, X: Any) -> tuple[Any, ...]:
         check_is_fitted(self)
@@ -102,11 +116,6 @@ class FittedAutoencoder(ViewsTransformer):
             for name, whole in views.items():
                 view = whole.take(rows)
                 scaled = view.spread(self.scalers_[name].transform(view.table))
-                restored = self._network().decode(name, codes).tanh_().numpy()
+                restored = self._decode_scaled(name, codes).numpy()
                 total += float(np.square(restored - scaled)[view.present].sum())
         return total / max(1, int(views.present.sum()))
-
-
-def has_any(views: Views, names: list[str]) -> np.ndarray:
-    """For each row, whether it has one of these views."""
-    return np.logical_or.reduce([views[name].present for name in names])

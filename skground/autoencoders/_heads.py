@@ -2,19 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
+from torch.nn.functional import linear
 
 from skground.autoencoders._base import BaseAutoencoder, check_epochs
 from skground.autoencoders._discriminant import solve_softmax
-from skground.autoencoders._encoding import has_any
+from skground.autoencoders._landmarks import MAX_LANDMARKS, Landmarks
+from skground.autoencoders._lazy_rows import as_tensor
+from skground.autoencoders._linear import weighted_sample
 from skground.checks import check_choice, check_number
 from skground.utils._labels import UNLABELLED, encode_labels, labels_name, read_classes
 from skground.views import Views, blocks
+
+_SHRINKAGE, _KERNEL_SHRINKAGE = 0.2, 0.001
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -43,12 +50,7 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """Each row's probability of each of ``classes_``."""
-        views = self.check_views(X)
-        probabilities = np.empty((len(views), len(self.classes_)), np.float32)
-        for rows, logits, doubt in self._logits(views):
-            shares = softmax(logits.astype(np.float64), axis=1)
-            probabilities[rows] = (1 - doubt) * shares + doubt / len(self.classes_)
-        return probabilities
+        return self._probabilities(self.check_views(X))
 
     def score(self, X: Any, y: Any = None) -> float:
         """Accuracy on the labelled rows or, without labels, minus the reconstruction error.
@@ -61,7 +63,7 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         if not labelled.any():
             return -self._reconstruction_error(views)
         self._require_classes()
-        answerable = labelled & has_any(views, self.sources_)
+        answerable = labelled & views.has_any(self.sources_)
         right = self._predict(views[answerable]) == classes[labels[answerable]]
         return np.count_nonzero(right) / np.count_nonzero(labelled)
 
@@ -71,13 +73,25 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         if isinstance(y, np.ndarray) and y.dtype.kind == "f" and not np.isfinite(y).any():
             raise ValueError("y is all NaN or infinity. To fit without labels, leave y out.")
         self._train(views, y, labels)
-        words = views.word_numbers()
-        groups = np.arange(len(views)) if labels_name(words, labels) else words
-        self.softmax_ = []
-        for sources in self._source_sets() if len(self.classes_) else ():
-            weights = views.row_weights(has_any(views, sources) & (labels != UNLABELLED))
-            codes = self._encode_blocks(views, sources)
-            self.softmax_.append(solve_softmax(codes, labels, weights, groups))
+        self.labels_are_words_ = labels_name(views.word_numbers(), labels)
+        sets = self._source_sets() if len(self.classes_) else ()
+        self.softmax_ = [self._fit_softmax(views, sources, labels) for sources in sets]
+
+    def _fit_softmax(self, views: Views, sources: list[str], labels: np.ndarray) -> dict[str, Any]:
+        """A discriminant on the embeddings or, if it errs less on held-out rows, on a kernel."""
+        weights = views.row_weights(views.has_any(sources) & (labels != UNLABELLED))
+        groups = np.arange(len(views)) if self.labels_are_words_ else views.word_numbers()
+        solve = partial(solve_softmax, labels=labels, weights=weights, groups=groups)
+        straight = solve(self._encode_blocks(views, sources), shrinkage=_SHRINKAGE)
+        if self.mixer_ is None or self.labels_are_words_ or not weights.any():
+            return straight | {"landmarks": None}
+        sample = views[weighted_sample(weights, min(MAX_LANDMARKS, round(weights.sum())))[0]]
+        landmarks = Landmarks().fit(torch.from_numpy(self._encode(sample, sources)))
+        features = ((at, landmarks.transform(x)) for at, x in self._encode_blocks(views, sources))
+        curved = solve(features, shrinkage=_KERNEL_SHRINKAGE)
+        if curved["doubt"] < straight["doubt"]:
+            return curved | {"landmarks": landmarks}
+        return straight | {"landmarks": None}
 
     def _require_classes(self) -> None:
         if not len(self.classes_):
@@ -98,6 +112,13 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
             best[rows] = logits.argmax(axis=1)
         return self.classes_[best]
 
+    def _probabilities(self, views: Views) -> np.ndarray:
+        probabilities = np.empty((len(views), len(self.classes_)), np.float32)
+        for rows, logits, doubt in self._logits(views):
+            shares = softmax(logits.astype(np.float64), axis=1)
+            probabilities[rows] = (1 - doubt) * shares + doubt / len(self.classes_)
+        return probabilities
+
     def _logits(self, views: Views) -> Iterator[tuple[np.ndarray, np.ndarray, float]]:
         self._require_classes()
         present = np.array([views[name].present for name in self.sources_])
@@ -109,7 +130,9 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
             for choice, layer in enumerate(self.softmax_):
                 chosen = np.flatnonzero(choices[rows] == choice)
                 for part in blocks(len(chosen), len(self.classes_) // 4):
-                    logits = codes.numpy()[chosen[part]] @ layer["weight"].T + layer["bias"]
+                    x = codes[chosen[part]]
+                    x = x if layer["landmarks"] is None else layer["landmarks"].transform(x)
+                    logits = linear(x, as_tensor(layer["weight"]), as_tensor(layer["bias"])).numpy()
                     yield rows.start + chosen[part], logits, layer["doubt"]
 
     def __sklearn_tags__(self) -> Tags:
@@ -118,19 +141,15 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         return tags
 
 
-def even_sample(weights: np.ndarray, most: int) -> np.ndarray:
-    """Rows at even steps through the weights' sum, so that a row comes as often as it counts."""
-    size = min(most, int(np.count_nonzero(weights)))
-    return np.searchsorted(weights.cumsum(), (np.arange(size) + 0.5) * weights.sum() / size)
-
-
-def solve_calibration(decoded: np.ndarray, true: np.ndarray) -> dict[str, Any]:
+def solve_calibration(decoded: np.ndarray, true: np.ndarray, shares: np.ndarray) -> dict[str, Any]:
     """The least-squares ``slope`` and column ``offsets`` from decoded to true values of a view.
 
     The decoder was trained to give whole, typical rows, which overstates a mere guess.
     """
     decoded, true = decoded.astype(np.float64), true.astype(np.float64)
-    deviations = decoded - decoded.mean(axis=0)
-    spread = np.vdot(deviations, deviations)
-    slope = max(0.0, float(np.vdot(deviations, true) / spread)) if spread else 0.0
-    return {"slope": slope, "offsets": (true - slope * decoded).mean(axis=0).astype(np.float32)}
+    shares = shares / shares.sum()
+    deviations = decoded - shares @ decoded
+    weighted = deviations * shares[:, None]
+    spread = np.vdot(weighted, deviations)
+    slope = max(0.0, float(np.vdot(weighted, true) / spread)) if spread > 0 else 0.0
+    return {"slope": slope, "offsets": (shares @ (true - slope * decoded)).astype(np.float32)}

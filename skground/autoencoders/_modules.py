@@ -6,7 +6,7 @@ has the same name in every stage, such as ``text_stack.layer1.weight`` or ``join
 
 from collections.abc import Mapping, Sequence
 from itertools import product
-from math import sqrt
+from math import log, sqrt
 from typing import Any, Self
 
 import numpy as np
@@ -70,17 +70,19 @@ class JointLayer(nn.Module):
     """``e = tanh(gain·Σ W_view·u_view + b)``, decoded as ``z_view = W_viewᵀ·e / gain + b'_view``.
 
     Training masks each view's code ``u`` by its share in ``masks``, with the generator ``noise``.
+    A view's entry in ``factors`` multiplies its term of the sum and, squared, its loss.
     """
 
     def __init__(
         self,
         parts: Mapping[str, Arrays],
         gain: float,
+        factors: Mapping[str, float],
         masks: Mapping[str, float] | None = None,
         noise: torch.Generator | None = None,
     ) -> None:
         super().__init__()
-        self.gain, self.masks, self.noise = gain, masks or {}, noise
+        self.gain, self.factors, self.masks, self.noise = gain, factors, masks or {}, noise
         self.bias = _parameter(next(iter(parts.values()))["bias"])
         self.views = list(parts)
         for name, key in product(parts, ("weight", "decoder_bias")):
@@ -95,7 +97,8 @@ class JointLayer(nn.Module):
         """One view's term of the sum."""
         share = self.masks.get(name, 0)
         u = masked(u, share if self.training or share == 1 else 0, self.noise)
-        return F.linear(u if self.gain == 1 else u * self.gain, self.part(name)[0])
+        gain = self.gain * self.factors[name]
+        return F.linear(u if gain == 1 else u * gain, self.part(name)[0])
 
     def forward(self, terms: list[Tensor]) -> Tensor:
         return sum(terms, self.bias).tanh_()
@@ -119,6 +122,9 @@ class Autoencoder(nn.Module):
         if self.joint_layer is not None:
             return len(self.joint_layer.bias)
         return len(next(iter(self.stacks.values())).layers[-1].bias)
+
+    def factor(self, name: str) -> float:
+        return 1.0 if self.joint_layer is None else self.joint_layer.factors[name]
 
     def forward(self, views: Mapping[str, ViewBatch], projected: Sequence[Tensor] = ()) -> Tensor:
         """Each row's code, from some views' inputs and any others' ``projected`` rows."""
@@ -146,8 +152,11 @@ class Autoencoder(nn.Module):
             layers = [_arrays(*layer.parameters()) for layer in stack.layers]
             if joint is not None:
                 layers.append(_arrays(*joint.part(name)))
-            gain = 1.0 if joint is None else joint.gain
-            state[name] = {"layers": layers, "code_length": stack.code_length, "gain": gain}
+            state[name] = {"layers": layers, "code_length": stack.code_length}
+            state[name] |= {
+                "gain": 1.0 if joint is None else joint.gain,
+                "factor": self.factor(name),
+            }
         return state
 
     @classmethod
@@ -159,7 +168,8 @@ class Autoencoder(nn.Module):
                 stacks[name] = ViewStack([TiedLayer(**each) for each in own], view["code_length"])
         if is_joint:
             parts = {name: view["layers"][-1] for name, view in state.items()}
-            joint = JointLayer(parts, next(iter(state.values()))["gain"])
+            factors = {name: view["factor"] for name, view in state.items()}
+            joint = JointLayer(parts, next(iter(state.values()))["gain"], factors)
         return cls(stacks, joint).eval()
 
 
@@ -195,15 +205,15 @@ class Loss(nn.Module):
         for name, view in batch.views.items() if self.reconstruction_weight else ():
             # One random row stands for all that share its input: the same loss, in expectation.
             z = network.decode(name, view.to_distinct(codes))
-            errors = cross_entropy(z.float(), view.targets)
+            errors = cross_entropy(z.float(), view.targets) - entropy(view.targets)
             total = (errors if view.counts is None else errors * view.counts).sum()
-            loss = loss.add(total, alpha=self.reconstruction_weight)
+            loss = loss.add(total, alpha=self.reconstruction_weight * network.factor(name) ** 2)
         if self.label_weight:
             loss = loss.add(self._classification(codes, batch.labels), alpha=self.label_weight)
         return loss / len(batch)
 
     def at_chance(self, n_columns: int) -> float:
-        """The loss of a labelled row with all views, if all weights were 0."""
+        """The most that a labelled row with all views could lose, if all weights were 0."""
         reconstruction = self.reconstruction_weight * n_columns * np.log(2)
         return reconstruction + self.label_weight * np.log(max(1, self.n_classes))
 
@@ -221,6 +231,12 @@ class Loss(nn.Module):
 def cross_entropy(z: Tensor, x: Tensor) -> Tensor:
     """Each row's ``Σ log(2 cosh z) - x·z``: that of ``(x + 1) / 2`` under the logits ``2z``."""
     return -torch.addcmul(F.logsigmoid(2 * z), z, x - 1).sum(dim=1)
+
+
+def entropy(x: Tensor) -> Tensor:
+    """The least ``cross_entropy`` that any ``z`` gives. With it left in, a loss would seem flat."""
+    up, down = (1 + x).clamp_(min=1e-7), (1 - x).clamp_(min=1e-7)
+    return x.shape[1] * log(2) - up.log().mul_(up).addcmul_(down.log(), down).sum(dim=1) / 2
 
 
 def weight_decays(penalty: float) -> list[tuple[str, dict[str, float]]]:

@@ -35,6 +35,8 @@ class TrainingView:
     centroids : bool
         Make a row's target the mean of itself and the centroid of its word's other rows. Such a
         row already counts as corrupted, so only the rows of words with no others are masked.
+    factor : float
+        How much the view counts when another view's neighbours are found.
     neighbours : LazyRows, optional
         For each word, a direction to turn its targets to, by the share ``neighbour_weight``.
     """
@@ -44,6 +46,7 @@ class TrainingView:
     words: np.ndarray
     mask: float = 0.0
     centroids: bool = False
+    factor: float = 1.0
     neighbours: LazyRows | None = None
     neighbour_weight: float = 0.0
 
@@ -122,12 +125,17 @@ def masked(x: Tensor, share: float, generator: torch.Generator | None) -> Tensor
 def with_neighbours(
     views: dict[str, TrainingView], n_neighbours: int, weight: float, rng: np.random.Generator
 ) -> dict[str, TrainingView]:
-    """The views, with targets that lean towards the neighbours' by the share ``weight``."""
-    leaning = {}
+    """The views, with targets that lean towards the neighbours' by the share ``weight``.
+
+    A view leans less if all the others have a smaller factor than itself.
+    """
+    leaning = dict(views)
     for name, view in views.items():
-        others = [other for key, other in views.items() if key != name]
-        table = _neighbour_means(view, others, n_neighbours, rng)
-        leaning[name] = replace(view, neighbours=table, neighbour_weight=weight)
+        others = [other for key, other in views.items() if key != name and other.factor]
+        if others and view.factor:
+            table = _neighbour_means(view, others, n_neighbours, rng)
+            share = weight * min(1, max(other.factor for other in others) / view.factor)
+            leaning[name] = replace(view, neighbours=table, neighbour_weight=share)
     return leaning
 
 
@@ -179,12 +187,16 @@ def _search(
 
 
 def _directions(views: list[TrainingView]) -> LazyRows:
-    """Each word's mean in each view at unit length, side by side; zeros where it lacks a view."""
-    has_view = [view.rows.on_device(view.word_sizes > 0)[:, None] for view in views]
+    """Each word's direction in each view, side by side; zeros where it lacks a view."""
+    largest = max(view.factor for view in views)
+    lengths = [
+        view.rows.on_device((view.word_sizes > 0)[:, None] * np.float32(view.factor / largest))
+        for view in views
+    ]
 
     def read(words: Tensor) -> Tensor:
         means = [normalize(view.word_means.read(words)) for view in views]
-        return torch.hstack([mean * has[words] for mean, has in zip(means, has_view, strict=True)])
+        return torch.hstack([mean * each[words] for mean, each in zip(means, lengths, strict=True)])
 
     width = sum(view.rows.width for view in views)
-    return LazyRows(read, len(has_view[0]), width, has_view[0].device)
+    return LazyRows(read, len(lengths[0]), width, lengths[0].device)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skground.autoencoders._base import BaseAutoencoder, check_epochs, layer_widths
+from skground.autoencoders._base import BaseAutoencoder, Widths, check_epochs, layer_widths
 from skground.autoencoders._heads import LabelledAutoencoder
 from skground.checks import check_count
 from skground.utils._labels import UNLABELLED
@@ -47,8 +47,8 @@ class DenoisingAE(_OneView):
         The share of inputs that training sets to 0.
     epochs : int or "auto", default="auto"
         Passes over the distinct rows; "auto" takes as many as give 200 steps.
-    weight_penalty, batch_size, learning_rate, scale, early_stopping, validation_fraction, \
-patience, callbacks, device, precision, verbose, random_state
+    weight_penalty, batch_size, learning_rate, scale, warm_start, early_stopping, \
+validation_fraction, patience, callbacks, device, precision, verbose, random_state
         See :class:`BimodalSAE`.
 
     Attributes
@@ -96,7 +96,7 @@ patience, callbacks, device, precision, verbose, random_state
         check_count("n_components", self.n_components)
         check_epochs("epochs", self.epochs, minimum=1)
 
-    def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
+    def _layer_widths(self, names: list[str]) -> Widths:
         return {names[0]: (int(self.n_components),)}
 
 
@@ -114,8 +114,8 @@ class StackedAE(_OneView, LabelledAutoencoder):
         Make a row's target the mean of itself and the centroid of its word's other rows, as the
         paper does for pictures. The words are the index of ``X``, or else ``y``.
     reconstruction_weight, label_weight, weight_penalty, pretrain_epochs, finetune_epochs, \
-batch_size, learning_rate, scale, early_stopping, validation_fraction, patience, callbacks, \
-device, precision, verbose, random_state
+batch_size, learning_rate, scale, warm_start, early_stopping, validation_fraction, patience, \
+callbacks, device, precision, verbose, random_state
         See :class:`BimodalSAE`.
 
     Attributes
@@ -155,7 +155,7 @@ device, precision, verbose, random_state
 
     score = checks_label_order(LabelledAutoencoder.score)
 
-    def _layer_widths(self, names: list[str]) -> dict[str, tuple[int, ...]]:
+    def _layer_widths(self, names: list[str]) -> Widths:
         if not (widths := layer_widths("layers", self.layers)):
             raise ValueError("layers must hold at least one width.")
         return {names[0]: widths}

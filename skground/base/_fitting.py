@@ -11,13 +11,17 @@ Wrapper = Callable[[Method], Method]
 
 @contextmanager
 def all_or_nothing(estimator: Any) -> Iterator[None]:
-    """Start a fit afresh. An error brings back the earlier fit, and Ctrl-C leaves none."""
-    earlier = _pop_fitted(estimator)
+    """Start a fit afresh. An error brings back the earlier fit, and Ctrl-C leaves none.
+
+    With ``warm_start``, the fit starts from the earlier one, which Ctrl-C brings back too.
+    """
+    earlier, is_warm = _pop_fitted(estimator), getattr(estimator, "warm_start", False)
+    vars(estimator).update(earlier if is_warm else {})
     try:
         yield
     except BaseException as error:
         _pop_fitted(estimator)
-        if not isinstance(error, KeyboardInterrupt):
+        if is_warm or not isinstance(error, KeyboardInterrupt):
             vars(estimator).update(earlier)
         raise
 

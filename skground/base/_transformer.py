@@ -95,7 +95,8 @@ def _checked_fit(with_arguments: Wrapper, fit: Method) -> Method:
     @wraps(fit)
     def wrapper(self: Any, X: Any, y: Any = None, **params: Any) -> Any:
         with all_or_nothing(self):
-            views = self._learn_views(X)
+            is_warm = hasattr(self, "view_widths_")
+            views = self._learn_views(self.check_views(X) if is_warm else X)
             check_label_count(y, len(views))
             fit(self, views, y, **params)
             self.transform(views[int(views.present.argmax())])  # Learns n_features_out_.

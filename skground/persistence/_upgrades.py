@@ -59,10 +59,27 @@ def _restate_input_scaler(state: State) -> None:
         state["scaler_"] = ViewScaler(method="none").fit(as_view("any", [[0]]))
 
 
+def _add_no_factors(state: State) -> None:
+    """The embedding was the plain code, and all views counted alike."""
+    if "network_" in state:
+        state["mixer_"] = None
+        for view in state["network_"].values():
+            view["factor"] = 1.0
+
+
 def _add_no_doubt(state: State) -> None:
-    """Probabilities were a plain softmax."""
-    for layer in state.get("softmax_", ()):
-        layer["doubt"] = 0.0
+    """Probabilities were a plain softmax, on the code."""
+    if "softmax_" in state:
+        state["labels_are_words_"] = False
+        for layer in state["softmax_"]:
+            layer.update(doubt=0.0, landmarks=None)
+
+
+def _add_no_input_share(state: State) -> None:
+    """No input was mixed into the embedding."""
+    state["input_share"] = 0.0
+    if "network_" in state:
+        state.update(input_share_=0.0, shared_space_=None)
 
 
 def _name_the_source(state: State) -> None:
@@ -96,6 +113,8 @@ _UPGRADES = {
             "skground.evaluation.whispers": "skground.evaluation._whispers",
         },
         states={
+            "skground.autoencoders._bimodal.BimodalSAE": _add_no_input_share,
+            "skground.autoencoders._encoding.FittedAutoencoder": _add_no_factors,
             "skground.autoencoders._heads.LabelledAutoencoder": _add_no_doubt,
             "skground.autoencoders._scaling.InputScaler": _restate_input_scaler,
             "skground.scaling.ViewScaler": _restate_view_scaler,

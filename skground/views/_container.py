@@ -1,6 +1,6 @@
 """``Views``: the container that scikit-learn's tools slice and pass around."""
 
-from collections.abc import ItemsView
+from collections.abc import ItemsView, Iterable
 from typing import Any, overload
 
 import numpy as np
@@ -37,6 +37,8 @@ class Views:
     pairing : {"word", "position", "assumed"}
         ``"word"`` if a table was looked up by word. ``"assumed"`` if a text table with one row a
         word pairs with plain pictures only because their lengths are equal.
+    vocabulary_size : int
+        The length of the longest table that was looked up, or 0. A slice keeps it.
 
     Examples
     --------
@@ -74,6 +76,7 @@ class Views:
         if looked_up:
             self.words = respell(next(iter(looked_up.values())), self.words)
         self._vocabularies = {name: (tables[name], index) for name, index in looked_up.items()}
+        self.vocabulary_size = max(map(len, looked_up.values()), default=0)
         if not (present := self.present).all():
             row = present.argmin()
             word = "" if self.words is None else f" ({self.words[row]!r})"
@@ -84,13 +87,14 @@ class Views:
         """Wrap views that are already checked and lined up."""
         self = cls.__new__(cls)
         self._views, self.words, self._vocabularies = views, words, {}
-        self.pairing, self.row_numbers = "position", None
+        self.pairing, self.row_numbers, self.vocabulary_size = "position", None, 0
         return self
 
     def derive(self, views: dict[str, View], words: pd.Index | None) -> "Views":
         """Like ``aligned``, for views that were made from these, and so were paired as these."""
         derived = Views.aligned(views, words)
         derived.pairing, derived.row_numbers = self.pairing, self.row_numbers
+        derived.vocabulary_size = self.vocabulary_size
         return derived
 
     @property
@@ -106,7 +110,11 @@ class Views:
     @property
     def present(self) -> np.ndarray:
         """For each row, whether it has any view. An extractor can leave a row with none."""
-        return np.logical_or.reduce([view.present for view in self._views.values()])
+        return self.has_any(self._views)
+
+    def has_any(self, names: Iterable[str]) -> np.ndarray:
+        """For each row, whether it has one of these views."""
+        return np.logical_or.reduce([self[name].present for name in names])
 
     def items(self) -> ItemsView[str, View]:
         """The names and their views."""

@@ -120,6 +120,10 @@ class View:
         """Some of the rows, sharing this view's storage."""
         return View(self._source, self._picks[rows], self.columns)
 
+    def distinct(self) -> "View":
+        """A view with one row for each row of ``table``."""
+        return View(self._source, self._distinct[1], self.columns)
+
     def take_or_absent(self, rows: np.ndarray) -> "View":
         """Like ``take``, but -1 gives a row that lacks this view."""
         return View(self._source, np.append(self._picks, ABSENT)[rows], self.columns)

@@ -65,7 +65,9 @@ def test_decoding_one_row_for_each_text_is_unbiased(sizes, batch_size):
         name: torch.tensor(rng.uniform(-1, 1, (n, 4)), dtype=torch.float32)
         for name, n in (("text", 3), ("visual", n_rows))
     }
-    layer = JointLayer(random_joint_parts({"text": 4, "visual": 4}, 3, rng), gain=1)
+    layer = JointLayer(
+        random_joint_parts({"text": 4, "visual": 4}, 3, rng), 1, {"text": 1, "visual": 1}
+    )
     network = Autoencoder({}, layer).requires_grad_()
 
     def loss_and_gradient(batches):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import torch
 from numpy.testing import assert_allclose
-from scipy.special import softmax
+from scipy.special import rel_entr, softmax
 from torch.nn import functional as F
 
 from skground import BimodalSAE, DenoisingAE, StackedAE, Views
@@ -22,8 +22,10 @@ def unit(rows):
     return rows / np.linalg.norm(rows, axis=-1, keepdims=True)
 
 
-def cross_entropy(z, x):
-    return F.binary_cross_entropy_with_logits(2 * z, (x + 1) / 2, reduction="none").sum(dim=1)
+def divergence(z, x):
+    p = (x + 1) / 2
+    entropy = F.binary_cross_entropy(p, p, reduction="none")
+    return (F.binary_cross_entropy_with_logits(2 * z, p, reduction="none") - entropy).sum(dim=1)
 
 
 def batches_seen(hook, model, *fit_arguments):
@@ -58,7 +60,9 @@ def test_a_layers_loss_and_tied_gradient():
     h = np.tanh(noisy @ W.T + b)
     restored = np.tanh(h @ W + c)
     p, q = (x + 1) / 2, (restored + 1) / 2
-    assert loss.item() == pytest.approx(-(p * np.log(q) + (1 - p) * np.log(1 - q)).sum() / 6)
+    assert loss.item() == pytest.approx(
+        (rel_entr(p, q) + rel_entr(1 - p, 1 - q)).sum() / 6, rel=1e-5
+    )
     down = (restored - x) / 6
     up = down @ W.T * (1 - h**2)
     expected = [h.T @ down + up.T @ noisy, up.sum(axis=0), down.sum(axis=0)]
@@ -116,7 +120,7 @@ class Reference:
     def loss(self, views, labels, delta_r, delta_c):
         h = self.encode(views)
         errors = [
-            cross_entropy(self.decode(name, h), x.nan_to_num())[x[:, 0].isfinite()].sum()
+            divergence(self.decode(name, h), x.nan_to_num())[x[:, 0].isfinite()].sum()
             for name, x in views.items()
         ]
         log_p = (h @ self.softmax.T + self.softmax_bias).log_softmax(dim=1)
@@ -317,6 +321,7 @@ def test_from_paper_has_the_papers_settings():
         "label_weight": 1,
         "neighbour_weight": 0,
         "gain": 1,
+        "input_share": 0,
     }
     assert paper.items() <= BimodalSAE.from_paper().get_params().items()
     assert BimodalSAE.from_paper(mask=0.5).mask == 0.5

@@ -136,6 +136,11 @@ BAD_PARAMETERS = {
     "layers": [(), 5, (4, 0)],
     "text_layers": [5, (4, -1), "wide", (4, (3, 2))],
     "visual_layers": [None, (2.5,)],
+    "input_share": [1.5, "half", None],
+    "view_layers": [(4,), {"smell": (4,)}, {"text": 4}],
+    "view_masks": [0.5, {"smell": 0.5}, {"text": 2}],
+    "weights": [{"smell": 1}, (1, 2, 3), {"text": -1}, (0, 0)],
+    "warm_start": ["yes"],
     "gain": [0, np.inf],
     "mask": [-0.1, 1, "half"],
     "text_mask": [1.1, np.nan],
@@ -180,9 +185,16 @@ def test_each_bad_parameter_is_named_before_training(each, hook):
                 clone(model).set_params(**{name: value}).fit(*X)
 
 
-@pytest.mark.parametrize("changes", [{"text_mask": 1, "visual_mask": 1}, {"finetune_epochs": 0}])
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"text_mask": 1, "visual_mask": 1},
+        {"text_mask": 1, "weights": {"visual": 0}},
+        {"finetune_epochs": 0},
+    ],
+)
 def test_settings_that_could_learn_nothing_are_refused(shallow, data, changes):
-    with pytest.raises(ValueError, match=r"are (both|all)"):
+    with pytest.raises(ValueError, match="nothing"):
         shallow(**changes).fit(data.T, data.V)
 
 
@@ -226,10 +238,10 @@ def test_a_mask_near_one_teaches_it_to_infer_that_view(shallow, view, source):
     }
     given, truth = tables[source][150:], tables[view][150:]
 
-    def infer(mask):
+    def infer(mask, input_share=0):
         masks = {f"{view}_mask": mask, f"{source}_mask": 0}
         model = shallow(finetune_epochs=150, batch_size=150, neighbour_weight=0, **masks)
-        model.set_params(learning_rate=0.01, gain=1).fit(
+        model.set_params(learning_rate=0.01, gain=1, input_share=input_share).fit(
             *(table[:150] for table in tables.values())
         )
         return model.infer(given, view=view)
@@ -239,6 +251,7 @@ def test_a_mask_near_one_teaches_it_to_infer_that_view(shallow, view, source):
     assert list(inferred.columns) == list(truth.columns)
     assert r2_score(truth, inferred) > 0.85
     assert r2_score(truth, infer(0)) < 0.5
+    assert r2_score(truth, infer(0, "auto")) > 0.9
 
 
 def test_infer_ignores_the_view_that_it_infers(shallow, data):

@@ -7,9 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from skground.base import BaseFusion
-from skground.scaling import Scale, fit_scalers
+from skground.scaling import Scale, Weights, fit_scalers, view_weights
 from skground.views import Views, dense
-from skground_baselines._weights import Weights, view_weights
 
 
 @dataclass(eq=False, repr=False)
@@ -39,7 +38,7 @@ class Concat(BaseFusion):
 
     def fit(self, X: Views, y: Any = None) -> "Concat":
         """Learn each view's scale."""
-        self.weights_ = view_weights(self.weights, X)
+        self.weights_ = view_weights(self.weights, X.names)
         self.scalers_ = fit_scalers(X, self.scale)
         return self
 

@@ -8,12 +8,11 @@ import numpy as np
 from skground.base import BaseFusion
 from skground.checks import check_choice, check_number
 from skground.graph import unit_rows
-from skground.scaling import Scale, fit_scalers
+from skground.scaling import Scale, Weights, fit_scalers, view_weights
 from skground.views import Views, dense
 from skground_baselines._linalg import cholesky_root
 from skground_baselines._moments import complete_rows, moments
 from skground_baselines._spaces import linear_space, map_table, project
-from skground_baselines._weights import Weights, view_weights
 
 
 @dataclass(eq=False, repr=False)
@@ -54,7 +53,7 @@ class Imagined(BaseFusion):
     def fit(self, X: Views, y: Any = None) -> "Imagined":
         """Learn the map from text to the other views."""
         check_number("alpha", self.alpha)
-        self.weights_ = view_weights(self.weights, X)
+        self.weights_ = view_weights(self.weights, X.names)
         self.scalers_ = fit_scalers(X, self.scale)
         X = complete_rows(X)
         self.source_ = source = self._source(X.names)

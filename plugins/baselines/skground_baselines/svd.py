@@ -7,12 +7,11 @@ import numpy as np
 
 from skground.base import BaseFusion
 from skground.checks import check_count
-from skground.scaling import Scale, fit_scalers
+from skground.scaling import Scale, Weights, fit_scalers, view_weights
 from skground.views import Views
 from skground_baselines._linalg import column_signs, leading_eigenpairs
 from skground_baselines._moments import moments
 from skground_baselines._spaces import linear_space, project
-from skground_baselines._weights import Weights, view_weights
 
 
 @dataclass(eq=False, repr=False)
@@ -52,7 +51,7 @@ class SVD(BaseFusion):
     def fit(self, X: Views, y: Any = None) -> "SVD":
         """Learn each view's scale, and the singular vectors."""
         check_count("n_components", self.n_components)
-        weights = view_weights(self.weights, X)
+        weights = view_weights(self.weights, X.names)
         self.scalers_ = fit_scalers(X, self.scale)
         spaces = {name: linear_space(name, view, self.scalers_[name]) for name, view in X.items()}
         found = moments(X, spaces)
