@@ -10,8 +10,9 @@ from skground.autoencoders._base import Widths, layer_widths
 from skground.autoencoders._coordinates import Coordinates
 from skground.autoencoders._heads import LabelledAutoencoder, solve_calibration
 from skground.autoencoders._linear import weighted_sample
-from skground.autoencoders._mixer import Mixer, choose_share
+from skground.autoencoders._mixer import Mixer
 from skground.autoencoders._modules import Autoencoder
+from skground.autoencoders._share import choose_share
 from skground.autoencoders._shared_space import SharedSpace
 from skground.base import BaseFusion
 from skground.checks import check_choice, check_count, check_number
@@ -40,8 +41,8 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         The share of a cosine between embeddings that comes from the views themselves, among which
         a regression fills in any that a row lacks. The rest comes from the joint layer's code.
         "auto" is 0.2 for 500 words and rises to 0.55 for 20,000, counting those of a table that is
-        looked up; for narrow views of measurements it rises to 0.9. With 0, the embedding is the
-        plain code, as in the paper.
+        looked up; for narrow views of measurements, or views that hardly agree, it rises to 0.9.
+        With 0, the embedding is the plain code, as in the paper.
     text_layers, visual_layers : tuple of int, default=()
         The widths of each view's own layers, below the joint layer.
     gain : float, default=18
@@ -253,15 +254,14 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
 
     def _adopt(self, network: Autoencoder, views: Views) -> None:
         super()._adopt(network, views)
-        is_auto = isinstance(self.input_share, str)
-        self.input_share_ = (
-            choose_share(views, self.scalers_) if is_auto else float(self.input_share)
-        )
-        if not self.input_share_:
+        self.input_share_: Any = self.input_share
+        if not self.input_share:
             return
         coordinates = {
             name: Coordinates().fit(views, name, scaler) for name, scaler in self.scalers_.items()
         }
+        if isinstance(self.input_share, str):
+            self.input_share_ = choose_share(views, coordinates)
         squares = {name: network.factor(name) ** 2 for name in self.sources_}
         shares = {
             n: self.input_share_ * each / sum(squares.values()) for n, each in squares.items()

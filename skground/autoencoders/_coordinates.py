@@ -41,7 +41,7 @@ class Coordinates(BaseEstimator):
         size = np.clip(_SAMPLE_VALUES // view.width, _REDUCED_WIDTH, 4 * _REDUCED_WIDTH)
         rows, shares = weighted_sample(weights, size)
         sample = scaler.transform(view.read(rows))
-        if scaler.scaler_.length_power_ == 1 and (mean := scaler.scaler_.mean_) is not None:
+        if self.length_power == 1 and (mean := scaler.scaler_.mean_) is not None:
             self.axis_ = unit_rows(mean[None])[0]
             along = sample @ self.axis_
             order, unseen = along.argsort(), 1 - weights.sum() / max(1, views.vocabulary_size)
@@ -51,6 +51,11 @@ class Coordinates(BaseEstimator):
             self.basis_ = principal_axes(as_tensor(sample), shares, _REDUCED_WIDTH).numpy()
         self.width_ = view.width if self.basis_ is None else self.basis_.shape[1]
         return self
+
+    @property
+    def length_power(self) -> float:
+        """1 for a view of directions, and 0 for one of measurements."""
+        return self.scaler_.scaler_.length_power_
 
     def scale(self, rows: Any) -> Tensor:
         """The network's input: the scaled rows, with none below the floor."""
@@ -77,7 +82,7 @@ class Coordinates(BaseEstimator):
 
     def at_full_length(self, guesses: Tensor) -> Tensor:
         """A regression shrinks its guesses, but in a view of directions all rows are as long."""
-        return guesses / _lengths(guesses) ** self.scaler_.scaler_.length_power_
+        return guesses / _lengths(guesses) ** self.length_power
 
 
 class Sample(NamedTuple):
@@ -88,13 +93,15 @@ class Sample(NamedTuple):
     n_words: float
 
 
-def sample_rows(views: Views, coordinates: Mapping[str, Coordinates]) -> Sample:
+def sample_rows(
+    views: Views, coordinates: Mapping[str, Coordinates], most: int = _MAX_ROWS
+) -> Sample:
     """Rows that have all the views in ``coordinates``."""
     weights = views.row_weights(np.logical_and.reduce([views[n].present for n in coordinates]))
-    rows, shares = weighted_sample(weights, _MAX_ROWS)
+    rows, shares = weighted_sample(weights, most)
     chosen = {name: views[name].take(rows) for name in coordinates}
     tables = {name: coordinates[name].read(view)[view.index] for name, view in chosen.items()}
-    return Sample(tables, shares, min(weights.sum(), _MAX_ROWS))
+    return Sample(tables, shares, min(weights.sum(), most))
 
 
 def fit_maps(

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Self
 
-import numpy as np
 import torch
 from sklearn.base import BaseEstimator
 from torch import Tensor
@@ -14,25 +13,13 @@ from skground.autoencoders._coordinates import Coordinates, fit_maps
 from skground.autoencoders._lazy_rows import as_tensor
 from skground.autoencoders._linear import apply, principal_axes, ridge, weighted_sample
 from skground.autoencoders._modules import Autoencoder
-from skground.autoencoders._scaling import InputScaler
 from skground.views import Views, blocks
 
-# The code draws related words together. That suits a small vocabulary of one kind of word, but
-# blurs a large one, and a narrow view of measurements has little noise to remove.
-_N_WORDS, _SHARES, _NARROW_SHARE = (500, 20_000), (0.2, 0.55), 0.9
 # Each ridge is a multiple of the mean variance of the columns that it reads.
 _IMAGINING_RIDGE, _DECODING_RIDGE = 0.15, 0.001
 _MAX_ROWS = 8192
 # The weight of all directions of the text, beside the rows' 1: other words will come than these.
 _ANY_TEXT = 0.5
-
-
-def choose_share(views: Views, scalers: Mapping[str, InputScaler]) -> float:
-    """The inputs' share of the embedding, from the number of words and the kind of the views."""
-    n_words = max(views.word_numbers().max() + 1, views.vocabulary_size)
-    share = np.interp(np.log(n_words), np.log(_N_WORDS), _SHARES)
-    wideness = np.mean([each.scaler_.length_power_ for each in scalers.values()])
-    return float(np.interp(wideness, (0, 1), (_NARROW_SHARE, share)))
 
 
 class Mixer(BaseEstimator):

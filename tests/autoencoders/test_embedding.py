@@ -59,7 +59,7 @@ def test_a_missing_view_is_a_ridge_regression_on_the_other(shallow):
     assert_allclose(model.transform(text, None), model.transform(text, guess), atol=1e-4)
 
 
-def test_the_share_rises_with_the_vocabulary_and_for_measurements(shallow):
+def test_the_share_rises_with_the_vocabulary_and_for_measurements_or_unrelated_views(shallow):
     words = [f"w{i}" for i in range(20_000)]
     text, visual = (pd.DataFrame(each, words) for each in related_views(20_000, 64, 64))
 
@@ -70,6 +70,7 @@ def test_the_share_rises_with_the_vocabulary_and_for_measurements(shallow):
     assert share(Views(text=text[:100], visual=visual[:100])) == pytest.approx(0.2)
     assert share(looked_up) == share(looked_up[:50]) == pytest.approx(0.55)
     assert share(PerView().fit_transform(looked_up)) == pytest.approx(0.55)
+    assert share(Views(a=text[:100].to_numpy(), b=visual[-100:].to_numpy())) == pytest.approx(0.9)
     assert share(Views(a=text.iloc[:100, :5], b=visual.iloc[:100, :5])) == pytest.approx(0.9)
 
 
