@@ -238,7 +238,7 @@ def score(make, jobs=JOBS, quick=False):
             continue
         seconds = time.perf_counter() - start
         for name in runs[0]:
-            figures = "; ".join(f"{each:.3f}" for each in np.mean([run[name] for run in runs], 0))
+            figures = "; ".join(f"{each:.4f}" for each in np.mean([run[name] for run in runs], 0))
             print(f"| {name} | {figures} | {seconds:.0f} s |", flush=True)
 
 

@@ -32,7 +32,7 @@ class Mixer(BaseEstimator):
     maps_ : dict of dict
         A view that a row lacks is the mean of ``maps_[source][view]`` over the views that it has.
     projection_ : ndarray
-        ``P``: the principal axes, turned to lie closest to the code. So every column varies, and
+        ``P``: the principal axes, turned towards the code's own. So every column varies, and
         a later step that standardises them blows up no rounding errors.
     decoders_ : dict
         For each view, the regression from the embedding to its coordinates.
@@ -76,8 +76,8 @@ class Mixer(BaseEstimator):
             mixed = torch.vstack([mixed, any_text])
             weights = torch.hstack([weights, weights.new_full((width,), _ANY_TEXT / width)])
         axes = principal_axes(mixed, weights, network.code_width)
-        left, _, right = torch.linalg.svd(axes[-network.code_width :].T)
-        return axes @ (left @ right)
+        turn, triangle = torch.linalg.qr(axes[-network.code_width :].T)
+        return axes @ turn * triangle.new_ones(()).copysign(triangle.diagonal())
 
     def _read(self, views: Views) -> dict[str, tuple[Tensor, Tensor]]:
         """For each source, its distinct rows, scaled, and each row's place among them or -1."""
