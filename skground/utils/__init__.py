@@ -10,6 +10,7 @@ from skground.utils._slicing import slices
 
 if TYPE_CHECKING:
     from skground.utils._caches import cache_folder
+    from skground.utils._feature_cache import FeatureCache
     from skground.utils._model_files import ModelFiles
     from skground.utils._picture_headers import (
         PictureError,
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "PRECISIONS",
+    "FeatureCache",
     "ModelFiles",
     "PictureError",
     "cache_folder",
@@ -42,6 +44,7 @@ __all__ = [
 # Each of these imports a library that most programs do not need.
 _MODULES = {
     "_caches": ["cache_folder"],
+    "_feature_cache": ["FeatureCache"],
     "_model_files": ["ModelFiles"],
     "_picture_headers": ["PictureError", "check_size", "naming_failures", "opened_file"],
     "_progress": ["progress_bar"],

@@ -49,10 +49,23 @@ def ids(text, **options):
 def test_a_word_does_not_depend_on_its_batch(tmp_path, kind):
     save(tmp_path, kind)
     together = TextEncoder(tmp_path).fit(["cat"]).transform(["a cat bat owl", "owl"])
-    load_model.cache_clear()
-    alone = TextEncoder(tmp_path).fit_transform(["owl"])
+    alone = TextEncoder(tmp_path, cache=False).fit_transform(["owl"])
     np.testing.assert_allclose(together[1], alone[0], atol=1e-5)
     assert not np.allclose(*together)
+
+
+def test_a_text_is_encoded_once_for_each_model(tmp_path, monkeypatch, user_cache):
+    for name in ("one", "other"):
+        save(tmp_path / name, "bert" if name == "one" else "gpt2")
+    TextEncoder(tmp_path / "one", cache=False).fit_transform(["owl"])
+    assert not user_cache.exists()
+    first = TextEncoder(tmp_path / "one").fit_transform(["owl", "cat"])
+    assert not np.allclose(TextEncoder(tmp_path / "other").fit_transform(["owl", "cat"]), first)
+    load_model.cache_clear()
+    monkeypatch.setattr("skground_text._text_model.TextModel.encode", None)
+    np.testing.assert_array_equal(
+        TextEncoder(tmp_path / "one").fit_transform(["cat", "owl"]), first[::-1]
+    )
 
 
 def test_pooling_templates_and_sense_tags(tmp_path):

@@ -16,7 +16,7 @@ _MODULE_FILES = ("modules.json", "sentence_bert_config.json", "config_sentence_t
 
 
 class TextModel:
-    """A tokenizer and its network, with the vectors they have given.
+    """A tokenizer and its network.
 
     With ``runs_modules``, sentence-transformers runs a model that has that library's files.
     """
@@ -47,7 +47,6 @@ class TextModel:
                 self._use_modules(checkpoint, device)
             else:
                 self._use_network(network, checkpoint, device)
-        self.remembered: dict[tuple[str, str], np.ndarray] = {}
 
     def _use_modules(self, checkpoint: ModelFiles, device: str) -> None:
         library = import_extra("sentence_transformers", extra="text")
@@ -82,12 +81,16 @@ class TextModel:
         read = self.tokenizer.batch_decode(tokens, skip_special_tokens=True)
         return np.array([bool(text.strip()) for text in read])
 
-    def encode(self, texts: list[str], pooling: str) -> np.ndarray:
-        """Encode one batch."""
-        lengths = list(map(len, self.tokenizer(texts, verbose=False)["input_ids"]))
-        if long := [text for text, n in zip(texts, lengths, strict=True) if n > self.max_tokens]:
+    def warn_of_long(self, texts: list[str]) -> None:
+        """Name the texts that the model reads only the start of."""
+        if long := [
+            t for t, n in zip(texts, self._lengths(texts), strict=True) if n > self.max_tokens
+        ]:
             message = f"The model reads only {self.max_tokens} tokens of: {quote_words(long)}."
             warnings.warn(message, stacklevel=2)
+
+    def encode(self, texts: list[str], pooling: str) -> np.ndarray:
+        """Encode one batch."""
         if self.has_modules:
             options = {"batch_size": len(texts), "show_progress_bar": False}
             if pooling == "auto":
@@ -97,9 +100,13 @@ class TextModel:
             output = self._run_network(texts)
             if pooling == "auto" and self.has_embedding:
                 return output.pooler_output.cpu().numpy()
-            states = [each[:n] for each, n in zip(output.last_hidden_state, lengths, strict=True)]
+            rows = zip(output.last_hidden_state, self._lengths(texts), strict=True)
+            states = [each[:n] for each, n in rows]
         pooled = (each[0] if pooling == "first" else each.mean(dim=0) for each in states)
         return np.array([each.cpu().numpy() for each in pooled])
+
+    def _lengths(self, texts: list[str]) -> list[int]:
+        return list(map(len, self.tokenizer(texts, verbose=False)["input_ids"]))
 
     def _run_network(self, texts: list[str]) -> Any:
         import torch

@@ -7,13 +7,15 @@ from itertools import compress
 from typing import Any
 
 import numpy as np
+import xxhash
 
 from skground.base import BaseWordExtractor
 from skground.checks import check_choice, check_count
-from skground.utils import ModelFiles, progress_bar, slices
+from skground.utils import FeatureCache, ModelFiles, cache_folder, progress_bar, slices
 from skground_text._text_model import TextModel, load_model
 
-_REMEMBERED_TEXTS = 50_000
+# Raise this whenever pooling changes, so that old cached vectors are not served.
+_CACHE_VERSION = 1
 
 
 @dataclass(eq=False, repr=False)
@@ -24,7 +26,6 @@ class TextEncoder(BaseWordExtractor):
     senses apart. Of a model of text and pictures, such as SigLIP or CLIP, only the text tower runs.
     A sentence-transformers model runs as that library runs it, with its own pooling, length and
     default prompt. A word that is made only of unknown tokens has no vector.
-    A process remembers its latest 50,000 texts, so a grid search encodes each word once.
 
     Parameters
     ----------
@@ -41,6 +42,9 @@ class TextEncoder(BaseWordExtractor):
     batch_size : int, default=32
     device : str, default="cpu"
         A PyTorch device, such as ``"cuda"``.
+    cache : bool or path, default=True
+        The folder for finished vectors, which are keyed by a hash of the text and by the model's
+        files. ``True`` is ``skground/features`` in the user's cache folder.
     verbose : bool or "auto", default="auto"
         Whether to show progress; ``"auto"`` shows it on a terminal.
 
@@ -61,6 +65,7 @@ class TextEncoder(BaseWordExtractor):
     pooling: str = "auto"
     batch_size: int = 32
     device: str = "cpu"
+    cache: bool | str | os.PathLike[str] = True
     verbose: bool | str = "auto"
 
     def _fit(self, words: list[str]) -> None:
@@ -96,18 +101,27 @@ class TextEncoder(BaseWordExtractor):
         return templates
 
     def _encode(self, model: TextModel, texts: list[str]) -> np.ndarray:
-        keys = [(self.pooling, text) for text in texts]
-        vectors = {key: model.remembered.get(key) for key in keys}
-        new = sorted((text for (_, text), row in vectors.items() if row is None), key=len)
+        model.warn_of_long(texts)
+        keys = {text: xxhash.xxh3_128_digest(f"{self.pooling} {text}".encode()) for text in texts}
+        cache = self._feature_cache(model)
+        vectors = dict(cache.read(keys.values())) if cache else {}
+        new = sorted((text for text, key in keys.items() if key not in vectors), key=len)
         with progress_bar(self.verbose, "Encoding", " words", total=len(new)) as bar:
             for part in slices(len(new), self.batch_size):
-                batch = new[part]
-                for text, row in zip(batch, model.encode(batch, self.pooling), strict=True):
-                    vectors[self.pooling, text] = model.remembered[self.pooling, text] = row
+                batch, rows = (
+                    [keys[text] for text in new[part]],
+                    model.encode(new[part], self.pooling),
+                )
+                vectors.update(zip(batch, rows, strict=True))
+                if cache:
+                    cache.write(batch, rows)
                 bar.update(len(batch))
-        for key in list(model.remembered)[:-_REMEMBERED_TEXTS]:
-            del model.remembered[key]
-        return np.array([vectors[key] for key in keys])
+        return np.array([vectors[keys[text]] for text in texts])
+
+    def _feature_cache(self, model: TextModel) -> FeatureCache | None:
+        folder = cache_folder(self.cache, "features")
+        name = f"{model.fingerprint}-text-v{_CACHE_VERSION}.sqlite"
+        return FeatureCache(folder / name) if folder else None
 
 
 def _fill(template: str, word: str) -> str:

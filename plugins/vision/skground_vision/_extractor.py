@@ -11,8 +11,7 @@ from joblib import Parallel, delayed
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils import Tags
 
-from skground.utils import PictureError, progress_bar, slices
-from skground_vision._cache import FeatureCache
+from skground.utils import FeatureCache, PictureError, progress_bar, slices
 from skground_vision.decoding import content_key, open_picture
 
 

@@ -11,8 +11,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skground.checks import check_choice, check_count
-from skground.utils import PRECISIONS, ModelFiles, cache_folder, choose_precision
-from skground_vision._cache import FeatureCache
+from skground.utils import PRECISIONS, FeatureCache, ModelFiles, cache_folder, choose_precision
 from skground_vision._extractor import Picture, PictureExtractor, list_pictures
 from skground_vision.decoding import check_picture
 

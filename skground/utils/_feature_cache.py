@@ -1,4 +1,4 @@
-"""Feature vectors on disk, by picture content: one SQLite file for each model."""
+"""Feature vectors on disk, by a hash of their picture or text: one SQLite file for each model."""
 
 import sqlite3
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ import numpy as np
 
 
 class FeatureCache:
-    """A store that several processes can share. Each ``write`` is one transaction."""
+    """A file of float32 vectors by key, which several processes can share."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -23,6 +23,7 @@ class FeatureCache:
                     yield key, np.frombuffer(vector, "<f4")
 
     def write(self, keys: Iterable[bytes], vectors: np.ndarray) -> None:
+        """Store a row for each key, in one transaction."""
         rows = zip(keys, map(np.ndarray.tobytes, vectors.astype("<f4")), strict=True)
         with self._connect() as database, database:
             database.executemany("INSERT OR REPLACE INTO features VALUES (?, ?)", rows)
