@@ -1,6 +1,6 @@
 """The ablation, the words with hidden pictures, and the two sets that are not about words.
 
-Needs SKGROUND_DATA. Name ``ablation``, ``hidden``, ``vocabulary`` or ``transfer`` to run only that.
+Needs SKGROUND_DATA. Name ``ablation``, ``hidden`` or ``transfer`` to run only that.
 """
 
 import sys
@@ -18,6 +18,8 @@ INPUTS = Inputs()
 PAPER_LAYERS = {"text_layers": (700, 500), "visual_layers": (170, 100), "n_components": 500}
 DEFAULT_CHANGES = {
     "`BimodalSAE()`": {},
+    "the code alone": {"input_share": 0},
+    "the views alone": {"input_share": 1},
     "no neighbours": {"neighbour_weight": 0},
     "no gain": {"gain": 1},
     "no masks": {"text_mask": 0, "visual_mask": 0},
@@ -89,15 +91,6 @@ def hidden():
         print_row(name, *map(mean_figures, np.swapaxes(runs, 0, 1)))
 
 
-def vocabulary():
-    """Words of all kinds, after a fit on the concrete nouns alone and after one on all words."""
-    views = Views(text=datasets.fetch_word_vectors(), visual=datasets.fetch_visa())
-    everything, pairs = views.with_all_words(), datasets.fetch_development_pairs()["men"]
-    tables = [embed(make_fusion("concat", weights=(1, 0)), views, everything)]
-    tables += [embed(BimodalSAE(random_state=0), X, everything) for X in (views, everything)]
-    print_row("MEN", *(f"{similarity(v, pairs, warn=False).rho:.3f}" for v in tables))
-
-
 def transfer():
     """Fusions learn without labels, on the training rows only."""
     wikipedia, mice = datasets.fetch_wikipedia_crossmodal(), datasets.fetch_nutrimouse()
@@ -129,6 +122,6 @@ def transfer():
 
 
 if __name__ == "__main__":
-    for part in (ablation, hidden, vocabulary, transfer):
+    for part in (ablation, hidden, transfer):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

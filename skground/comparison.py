@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,14 +11,14 @@ import pandas as pd
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
-from skground.composition import word_vectors
+from skground.composition import Pipeline, word_vectors
 from skground.evaluation import (
     CategorizationResult,
     SimilarityResult,
     categorization,
     similarity,
 )
-from skground.registry import PluginError, list_plugins, load_plugin, make_fusion
+from skground.registry import PluginError, list_plugins, load_plugin, make_fusion, make_refiner
 from skground.views import Views, row_words
 from skground.words import find_words
 
@@ -26,6 +26,7 @@ Gold: TypeAlias = pd.DataFrame | pd.Series
 Result: TypeAlias = SimilarityResult | CategorizationResult
 
 TEXT_ALONE, PICTURES_ALONE = "text alone", "pictures alone"
+TEXT_TWICE, SHUFFLED, SMOOTHED = "text twice", "shuffled pictures", "concat, then neighbours"
 _MIN_ITEMS = 10
 
 
@@ -48,10 +49,13 @@ class Comparison:
         By name: text alone, pictures alone, and then the fusions.
     chosen : str
         The fusion with the best development score.
+    controls : dict of Entry
+        The models of :func:`make_controls` for the chosen fusion.
     """
 
     entries: dict[str, Entry]
     chosen: str
+    controls: dict[str, Entry] = field(default_factory=dict)
 
 
 def score_of(result: Result) -> float:
@@ -139,6 +143,44 @@ def seeded(estimator: Any, random_state: int | None) -> Any:
     return estimator.set_params(random_state=random_state) if is_random else estimator
 
 
+def single_views() -> dict[str, Any]:
+    """The two baselines that read one view each."""
+    return {
+        TEXT_ALONE: make_fusion("concat", weights={"visual": 0}),
+        PICTURES_ALONE: make_fusion("concat", weights={"text": 0}),
+    }
+
+
+def make_controls(
+    name: str, fusion: Any, views: Views, random_state: int | None = 0
+) -> dict[str, tuple[Any, Views]]:
+    """Three unfitted models, each with its views, that show where a fusion's gain comes from.
+
+    The fusion with the text as both views, and with each word's pictures given to another word,
+    show what it gains with no help from pictures. ``concat`` and then the ``neighbours`` refiner
+    shows what plain smoothing gains with their help.
+    """
+    texts = views[views["text"].present]
+    twice = texts.derive({"text": texts["text"], "visual": texts["text"]}, texts.words)
+    smoothed = Pipeline([("fusion", make_fusion("concat")), ("refine", make_refiner("neighbours"))])
+    return {
+        f"{name}, {TEXT_TWICE}": (clone(fusion), twice),
+        f"{name}, {SHUFFLED}": (clone(fusion), _shuffle_pictures(views, random_state)),
+        SMOOTHED: (smoothed, views),
+    }
+
+
+def _shuffle_pictures(views: Views, random_state: int | None) -> Views:
+    pictured = np.flatnonzero(views["visual"].present)
+    _, firsts, words = np.unique(
+        views.word_numbers()[pictured], return_index=True, return_inverse=True
+    )
+    rows = np.arange(len(views))
+    rows[pictured] = np.random.default_rng(random_state).permutation(pictured[firsts])[words]
+    heirs = views[rows]
+    return heirs.derive(dict(heirs.items()) | {"visual": views["visual"]}, heirs.words)
+
+
 def compare_fusions(
     views: Views,
     candidates: Mapping[str, Any],
@@ -149,8 +191,8 @@ def compare_fusions(
 ) -> Comparison:
     """Fit each fusion on all rows, choose one on ``development``, and score all on ``test``.
 
-    Each view alone, scaled, is scored too. A fusion that refuses these views is left out with a
-    warning.
+    Each view alone, scaled, is scored too, and so are the chosen fusion's controls. A fusion that
+    refuses these views is left out with a warning.
 
     Parameters
     ----------
@@ -167,30 +209,34 @@ def compare_fusions(
     -------
     Comparison
     """
-    models = {
-        TEXT_ALONE: make_fusion("concat", weights={"visual": 0}),
-        PICTURES_ALONE: make_fusion("concat", weights={"text": 0}),
-        **candidates,
-    }
+    models = single_views() | dict(candidates)
     score = similarity if isinstance(test, pd.DataFrame) else categorization
     words = complete_words(views)
-    entries, failures = {}, []
-    for number, (name, model) in enumerate(models.items(), 1):
-        with progress(f"Fitting {number} of {len(models)}: {name}"):
-            try:
-                fitted = clone(model).fit(views, views.words)
-            except ValueError as error:
-                failures.append(f"{name} cannot be fitted: {error}")
-                continue
-            vectors = word_vectors(fitted, views, all_words=False)
-            vectors = vectors[vectors.index.isin(words)]
-            results = (score(vectors, gold, warn=False) for gold in (development, test))
-            entries[name] = Entry(fitted, vectors, *results)
+    failures = []
+
+    def fit_and_score(jobs: Mapping[str, tuple[Any, Views]]) -> dict[str, Entry]:
+        entries = {}
+        for number, (name, (model, X)) in enumerate(jobs.items(), 1):
+            with progress(f"Fitting {number} of {len(jobs)}: {name}"):
+                try:
+                    fitted = clone(model).fit(X, X.words)
+                except ValueError as error:
+                    failures.append(f"{name} cannot be fitted: {error}")
+                    continue
+                vectors = word_vectors(fitted, X, all_words=False)
+                vectors = vectors[vectors.index.isin(words)]
+                results = (score(vectors, gold, warn=False) for gold in (development, test))
+                entries[name] = Entry(fitted, vectors, *results)
+        return entries
+
+    entries = fit_and_score({name: (model, views) for name, model in models.items()})
     scores = {name: score_of(entries[name].development) for name in candidates if name in entries}
     if not scores:
         raise ValueError(failures[0] if failures else "There is no fusion to compare.")
-    for failure in failures:
-        warnings.warn(failure, stacklevel=2)
     if np.isnan(list(scores.values())).all():
         raise ValueError("No fusion can be chosen: the ratings or the cosines are all equal.")
-    return Comparison(entries, pd.Series(scores).idxmax())
+    chosen = pd.Series(scores).idxmax()
+    controls = fit_and_score(make_controls(chosen, candidates[chosen], views))
+    for failure in failures:
+        warnings.warn(failure, stacklevel=2)
+    return Comparison(entries, chosen, controls)

@@ -13,6 +13,7 @@ from skground._reproduction import _published as published
 from skground._reproduction._inputs import Inputs
 from skground._reproduction._published import Published
 from skground.autoencoders import BimodalSAE, StackedAE
+from skground.comparison import SHUFFLED, SMOOTHED, TEXT_TWICE, make_controls
 from skground.composition import PerView, Pipeline, word_vectors
 from skground.recipes import best_recipe, recipe_views
 from skground.registry import make_fusion
@@ -53,12 +54,12 @@ def make_tracks(inputs: Inputs) -> dict[str, Track]:
         "visa": Track(
             "Word vectors + VisA",
             "The visual view is people's annotations.",
-            _fusion_rows(lambda: inputs.visa),
+            _fusion_rows(lambda: inputs.visa) + _control_rows(lambda: inputs.visa),
         ),
         "photos": Track(
             "Word vectors + DINOv2 features of photos",
             "No annotations are used as input.",
-            _fusion_rows(lambda: inputs.photos),
+            _fusion_rows(lambda: inputs.photos) + _control_rows(lambda: inputs.photos),
         ),
         "held-out": Track(
             "Word vectors + photos that training did not see",
@@ -109,6 +110,15 @@ def _fusion_rows(train: Callable[[], Views], test: Callable[[], Views] | None = 
         row("from_paper()", _paper_sae, published.SAE, is_random=True),
         row(DEFAULT_SAE, _default_sae, is_random=True),
     ]
+
+
+def _control_rows(train: Callable[[], Views]) -> list[Row]:
+    def embed(name: str, seed: int) -> pd.DataFrame:
+        model, views = make_controls(DEFAULT_SAE, _default_sae(seed), train(), seed)[name]
+        return word_vectors(model.fit(views, views.words), views, all_words=False)
+
+    names = [f"{DEFAULT_SAE}, {TEXT_TWICE}", f"{DEFAULT_SAE}, {SHUFFLED}", SMOOTHED]
+    return [Row(name, partial(embed, name), is_random=name != SMOOTHED) for name in names]
 
 
 def _mcrae_rows(inputs: Inputs) -> list[Row]:

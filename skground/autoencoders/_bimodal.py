@@ -41,8 +41,8 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         The share of a cosine between embeddings that comes from the views themselves, among which
         a regression fills in any that a row lacks. The rest comes from the joint layer's code.
         "auto" is 0.2 for 500 words and rises to 0.55 for 20,000, counting those of a table that is
-        looked up; for narrow views of measurements, or views that hardly agree, it rises to 0.9.
-        With 0, the embedding is the plain code, as in the paper.
+        looked up, and is 0.55 without a ``text`` view. For narrow views of measurements, or views
+        that hardly agree, it rises to 0.9. With 0, the embedding is the paper's plain code.
     text_layers, visual_layers : tuple of int, default=()
         The widths of each view's own layers, below the joint layer.
     gain : float, default=18

@@ -1,8 +1,8 @@
 """How much of the embedding ``input_share="auto"`` gives to the views themselves.
 
 The code draws together the words that all views find related. That suits a small vocabulary of one
-kind of word, and blurs a large one. It gains nothing if the views agree on little, or if they are a
-few measurements, which have little noise to remove.
+kind of word. It blurs a large one, and rows that are no words. It gains nothing if the views agree
+on little, or if they are a few measurements, which have little noise to remove.
 """
 
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ _N_ROWS = 512
 def choose_share(views: Views, coordinates: Mapping[str, Coordinates]) -> float:
     """From the number of words, the kind of the views, and their agreement."""
     n_words = max(views.word_numbers().max() + 1, views.vocabulary_size)
-    share = np.interp(np.log(n_words), np.log(_N_WORDS), _SHARES)
+    share = np.interp(np.log(n_words) if "text" in views else np.inf, np.log(_N_WORDS), _SHARES)
     wideness = np.mean([each.length_power for each in coordinates.values()])
     agreement = np.mean(
         [_agreement(views, dict(two)) for two in combinations(coordinates.items(), 2)]

@@ -25,13 +25,17 @@ _PYTHON_ADVICE = re.compile(r" Give repeats=.*")
 
 
 class Reader:
-    """Reads a command's inputs, which ``--read`` knows by the names in ``inputs``."""
+    """Reads a command's inputs, which ``--read`` knows by the names in ``inputs``.
+
+    ``n_rows`` has the length of each vector file that was read, with the rows that were skipped.
+    """
 
     def __init__(self, inputs: Iterable[str], read: list[str] | None, limit: int | None = None):
         known = {name: _CATEGORIES if name == "categories" else _TABLE for name in inputs}
         grids = assign("--read", read, known)
         self._options = {name: only_values("--read", grid) for name, grid in grids.items()}
         self._limit = limit
+        self.n_rows: dict[str, int] = {}
         for options in self._options.values():
             if options.get("separator") in ("tab", "\\t"):
                 options["separator"] = "\t"
@@ -42,8 +46,15 @@ class Reader:
 
     def vectors(self, name: str, path: Path, words: Iterable[str] | None = None) -> pd.DataFrame:
         """Word vectors: all of them, or at least those that can match one of ``words``."""
-        wanted = None if words is None else _could_match(words)
-        return self._read(name, io.read_vectors, path, words=wanted, limit=self._limit)
+        is_wanted, rows = could_match(words if words is not None else ()), count()
+
+        def keeps(word: str) -> bool:  # The first rows are kept for messages.
+            return next(rows) < _SAMPLE_ROWS or is_wanted(word)
+
+        wanted = None if words is None else keeps
+        vectors = self._read(name, io.read_vectors, path, words=wanted, limit=self._limit)
+        self.n_rows[name] = max(len(vectors), next(rows))
+        return vectors
 
     def pictures(self, name: str, path: Path) -> pd.DataFrame | pd.Series:
         """A folder's picture paths, or a table's row for each picture, indexed by word."""
@@ -85,12 +96,6 @@ def _checked_pictures(folder: Path) -> pd.Series:
             with opened_file(path):
                 pass
     return paths
-
-
-def _could_match(words: Iterable[str]) -> Callable[[str], bool]:
-    """A test for any spelling or sense of ``words``. The first rows pass too, for messages."""
-    is_wanted, rows = could_match(words), count()
-    return lambda word: next(rows) < _SAMPLE_ROWS or is_wanted(word)
 
 
 def _advised(message: str, name: str) -> str:

@@ -44,7 +44,9 @@ def read_views(reader: Reader, text: Path, visual: Path) -> tuple[Views, pd.Data
     check_finite(vectors, text)
     warn_of_no_text(vectors.reindex(words))
     # With a row for every word, even one of NaN, no word is matched a second time.
-    return Views(text=vectors.reindex(words), visual=pictures), vectors
+    views = Views(text=vectors.reindex(words), visual=pictures)
+    views.vocabulary_size = reader.n_rows["text"]  # The model is for the skipped words too.
+    return views, vectors
 
 
 def encode_pictures(views: Views, extractor: Any) -> tuple[Views, Any]:

@@ -1,6 +1,10 @@
 """scikit-learn's ``Pipeline``, taking two views."""
 
+from typing import Any
+
+import numpy as np
 from sklearn import pipeline
+from sklearn.utils.metaestimators import available_if
 
 from skground.composition._forwarding import forwarded
 from skground.views import accepts_two_views
@@ -23,6 +27,12 @@ class Pipeline(pipeline.Pipeline):
     decision_function = forwarded(pipeline.Pipeline, "decision_function")
     score_samples = forwarded(pipeline.Pipeline, "score_samples")
     score = forwarded(pipeline.Pipeline, "score")
+
+    @available_if(lambda self: hasattr(self[-1], "transform_views"))
+    @accepts_two_views
+    def transform_views(self, X: Any) -> dict[str, np.ndarray]:
+        """Each view's rows in the shared space of the last step, which must be a fusion."""
+        return self[-1].transform_views(self[:-1].transform(X) if len(self) > 1 else X)
 
     @property
     def view_sizes(self) -> tuple[int, ...] | None:

@@ -23,6 +23,7 @@ def write_report(
     *,
     title: str = "skground report",
     notes: Iterable[str] = (),
+    tables: Mapping[str, pd.DataFrame] | None = None,
     comparison: Comparison | None = None,
     vectors: Mapping[str, pd.DataFrame] | None = None,
     similarities: Mapping[str, Mapping[str, SimilarityResult]] | None = None,
@@ -44,6 +45,8 @@ def write_report(
     title : str
     notes : list of str
         Plain-text paragraphs for the top of the page.
+    tables : dict of DataFrame, optional
+        Tables of your own, by caption, with a row for each model. They follow the notes.
     comparison : Comparison, optional
         From :func:`skground.comparison.compare_fusions`. It brings its models' vectors and
         estimators, so it is enough by itself.
@@ -68,8 +71,6 @@ def write_report(
     ::
 
         write_report("compare.html", comparison=found)
-        write_report("demo.html", comparison=demo.comparison, similarities=demo.ratings,
-                     emoji=demo.data.emoji, words=["owl", "banana"])
         write_report("mine.html", vectors={"mine": vectors},
                      similarities={"mine": {"semantic": similarity(vectors, pairs)}})
     """
@@ -101,6 +102,7 @@ def write_report(
         sections,
         title=title,
         notes=[notes] if isinstance(notes, str) else list(notes),
+        tables=_by_name("tables", tables),
         featured=featured,
         chosen=chosen,
         emoji={} if emoji is None else dict(emoji.items()),

@@ -15,12 +15,13 @@ _MAX_SCATTERS, _MAX_TRAINED, _N_DISAGREEMENTS = 4, 4, 8
 
 def comparison_section(comparison: Comparison) -> dict[str, Any]:
     """Each model's score on both halves; for ratings, the chosen model's held-out pairs too."""
-    chosen, entries = comparison.chosen, comparison.entries
+    chosen, entries = comparison.chosen, comparison.entries | comparison.controls
     best = entries[chosen]
     is_rated = isinstance(best.test, SimilarityResult)
     return {
         "is_rated": is_rated,
         "best": best,
+        "controls": list(comparison.controls),
         "rows": [
             (name, score_of(entry.development), score_of(entry.test), entry.test)
             for name, entry in entries.items()

@@ -69,6 +69,7 @@ def test_the_share_rises_with_the_vocabulary_and_for_measurements_or_unrelated_v
     looked_up = Views(text=text, visual=visual[:100])
     assert share(Views(text=text[:100], visual=visual[:100])) == pytest.approx(0.2)
     assert share(looked_up) == share(looked_up[:50]) == pytest.approx(0.55)
+    assert share(Views(sound=text[:100], visual=visual[:100])) == pytest.approx(0.55)
     assert share(PerView().fit_transform(looked_up)) == pytest.approx(0.55)
     assert share(Views(a=text[:100].to_numpy(), b=visual[-100:].to_numpy())) == pytest.approx(0.9)
     assert share(Views(a=text.iloc[:100, :5], b=visual.iloc[:100, :5])) == pytest.approx(0.9)

@@ -125,6 +125,31 @@ def test_a_row_of_features_is_named(run, model, measure):
     assert all(best["word"] == "plum" and 0 < best[measure] <= 1 for (best,) in guesses.values())
 
 
+@pytest.mark.parametrize("fusion", ["sae", "cca"])
+def test_a_picture_is_named_among_words_that_had_none(run, fusion):
+    text = inputs()[0]
+    visual = text @ np.random.default_rng(0).normal(size=(16, 20))
+    write_vectors(visual.drop(["wolf", "taxi"]), "seen.csv")
+    write_vectors(visual.loc[["wolf", "taxi"]].set_axis(["a", "b"]), "new.csv")
+    run(f"fit --text vectors.vec --visual seen.csv --fusion {fusion} -o m.skg")
+    guesses = run("infer m.skg --picture new.csv --text vectors.vec --json").json
+    assert [ranking[0]["word"] for ranking in guesses.values()] == ["wolf", "taxi"]
+    assert (
+        "--fusion sae" in run("infer concat.skg --picture attributes.csv --text vectors.vec").error
+    )
+
+
+def test_a_fit_counts_the_text_files_words_as_python_does(run):
+    rng, words = np.random.default_rng(0), [f"w{number}" for number in range(3000)]
+    text = pd.DataFrame(rng.normal(size=(3000, 64)), words)
+    write_vectors(text, "many.npz")
+    write_vectors(text[:50], "few.npz")
+    run("fit --text many.npz --visual few.npz --set finetune_epochs=1 -o m.skg")
+    expected = skground.BimodalSAE(finetune_epochs=1).fit(text, text[:50]).input_share_
+    assert skground.load("m.skg")["fusion"].input_share_ == pytest.approx(expected)
+    assert expected > 0.3
+
+
 def test_from_a_folder_of_pictures(run, tiny_encoder):
     fitted = run("fit --text vectors.vec --visual pictures -o m.skg --json", tiny_encoder).json
     assert (fitted["words"], fitted["pictures"]) == (24, 48)

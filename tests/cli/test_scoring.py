@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import spearmanr
 
-from skground.comparison import split_gold
+from skground import Views, make_fusion
+from skground.comparison import make_controls, split_gold
 from skground.io import read_pairs, read_vectors, write_vectors
 
 COMPARE = "compare --text vectors.vec --visual attributes.csv"
@@ -154,26 +155,26 @@ def test_each_category_is_halved():
         assert half.value_counts().to_dict() == {"x": 1, "y": 2, "z": 3}
 
 
-def test_the_demo_shows_that_two_views_beat_one(run, monkeypatch):
-    monkeypatch.delenv("SKGROUND_DATA")
-    monkeypatch.setattr(
-        "skground.datasets.fetch_silberer2014", lambda: pytest.fail("would download")
-    )
-    shown = run("demo").out
-    rows = re.findall(r"^(\S[^*\n]*?)( \*)? +(0\.\d+) +(0\.\d+)$", shown, re.MULTILINE)
-    held_out = {name: float(score) for name, _, _, score in rows}
-    assert {"concat", "svd", "cca", "kcca", "sae", "sae, as in the paper"} <= set(held_out)
-    (chosen,) = [name for name, star, _, _ in rows if star]
-    assert held_out[chosen] > max(held_out["text alone"], held_out["pictures alone"])
-    assert "owl 🦉" in shown
+def test_compare_shows_what_the_pictures_add(run):
+    line = f"{COMPARE} --categories categories.csv --fusion cca"
+    assert re.search(r"\nControl .*\n.*\ncca, text twice", run(line).out)
+    # The text tells the kinds apart and the pictures do too, but not once they are shuffled.
+    found = run(f"{COMPARE} --ratings ratings.csv --fusion concat --json").json
+    scores = {each["name"]: each["held_out"] for each in found["models"] + found["controls"]}
+    assert scores["concat, text twice"] == pytest.approx(scores["text alone"], abs=1e-4)
+    assert scores["concat, shuffled pictures"] < scores["concat"] - 0.05
+    assert scores["concat, then neighbours"] != scores["concat"]
 
 
-def test_the_demo_adds_peoples_ratings(run, data_dir, monkeypatch):
-    monkeypatch.setattr("skground.comparison.usable_fusions", lambda: ["concat"])
-    assert "silberer2014" in run("demo").err
-    monkeypatch.setenv("SKGROUND_DATA", str(data_dir))
-    text, _, both, _ = (model["ratings"] for model in run("demo --json").json["models"])
-    assert both["visual"]["rho"] > text["visual"]["rho"] > 0.5
+@given(st.lists(st.sampled_from(list(WORDS)), min_size=1), st.integers(0, 99))
+def test_shuffling_moves_each_words_pictures_together_and_leaves_its_text(pictured, seed):
+    text = pd.DataFrame(np.arange(len(WORDS)), WORDS)
+    views = Views(text=text, visual=text.loc[pictured]).with_all_words()
+    _, shuffled = make_controls("x", make_fusion("concat"), views, seed)["x, shuffled pictures"]
+    assert (shuffled["text"].to_array() == text.loc[shuffled.words].to_numpy()).all()
+    moves = set(zip(views.words, shuffled.words, strict=True))
+    assert sorted(old for old, _ in moves) == sorted(new for _, new in moves) == list(WORDS)
+    assert all(old == new for old, new in moves if old not in pictured)
 
 
 @pytest.mark.parametrize(

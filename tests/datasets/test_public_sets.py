@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 from sklearn.preprocessing import normalize
 
 from skground import datasets
+from skground.evaluation import most_similar
 
 pytestmark = [pytest.mark.usefixtures("data_dir"), pytest.mark.filterwarnings("error::UserWarning")]
 
@@ -31,6 +32,7 @@ def unordered(pairs):
     [
         (datasets.fetch_men, 3000, 50),
         (datasets.fetch_wordsim353, 353, 10),
+        (datasets.fetch_simlex999, 999, 10),
         (datasets.fetch_mc30, 30, 4),
         (datasets.fetch_rg65, 65, 4),
         (datasets.fetch_rare_words, 2034, 10),
@@ -150,3 +152,21 @@ def test_two_view_sets():
     assert (mice.diet.nunique(), mice.genotype.nunique()) == (5, 2)
     assert (pages.text.shape, pages.visual.shape) == ((2866, 10), (2866, 128))
     assert (pages.labels.nunique(), pages.labels.count(), pages.is_train.sum()) == (10, 2866, 2173)
+
+
+def test_things_files_are_joined_by_concept():
+    things, triplets = datasets.fetch_things(), datasets.fetch_things_triplets()
+    assert things.categories.index.equals(things.visual.index)
+    assert (
+        most_similar(things.visual, "zebra", 5)
+        .index.isin(things.categories.query("animal").index)
+        .all()
+    )
+    assert triplets[["a", "b", "c"]].isin(set(things.visual.index)).all(axis=None)
+    assert triplets[["odd_a", "odd_b", "odd_c"]].sum(axis=None) == 36_407
+
+
+def test_imagenet21k_gives_a_word_the_rows_of_its_classes():
+    visual = datasets.fetch_imagenet21k()
+    assert (visual.index.nunique(), visual.shape[1]) == (15_668, 384)
+    assert "leopard" in most_similar(visual.groupby(level=0).mean(), "cheetah", 5)

@@ -6,6 +6,7 @@ import numpy as np
 
 from skground.base import BaseFusion
 from skground.checks import check_choice, check_count, check_number
+from skground.evaluation import retrieval_scorer
 from skground.scaling import fit_scalers
 from skground.views import View, Views, accepts_two_views
 from skground_baselines._linalg import cholesky_root, column_signs, leading_eigenpairs
@@ -57,6 +58,11 @@ class CanonicalFusion(BaseFusion):
         """Each view's own canonical scores, with NaN in the rows that lack it."""
         views = self.check_views(X)
         return {name: view.spread(self._scores(name, view), np.nan) for name, view in views.items()}
+
+    @accepts_two_views
+    def score(self, X: Any, y: Any = None) -> float:
+        """How well the views find each other; see :class:`skground.evaluation.retrieval_scorer`."""
+        return retrieval_scorer()(self, X, y)
 
     def _check_parameters(self) -> None:
         check_count("n_components", self.n_components)

@@ -10,7 +10,7 @@ from skground.cli._console import note, print_json, print_table, say, some, work
 from skground.cli._destinations import check_report, save_report
 
 if TYPE_CHECKING:
-    from skground.comparison import Comparison
+    from skground.comparison import Comparison, Entry
 
 
 def compare(
@@ -91,24 +91,62 @@ def compare(
         )
 
 
-def summarize(found: "Comparison") -> dict[str, Any]:
-    """The choice, the sizes of the two halves, and each model's score on both."""
+def _show(found: "Comparison", n_given: int, as_json: bool) -> None:
+    from skground.comparison import TEXT_ALONE
+    from skground.evaluation import SimilarityResult
+
+    baseline = found.entries[TEXT_ALONE]
+    with working("Finding the intervals"):
+        summary: dict[str, Any] = {
+            "chosen": found.chosen,
+            "measure": "rho" if isinstance(baseline.test, SimilarityResult) else "f_score",
+            "choosing_size": baseline.development.n_used,
+            "held_out_size": baseline.test.n_used,
+            "models": [_record(*each, baseline) for each in found.entries.items()],
+            "controls": [_record(*each, baseline) for each in found.controls.items()],
+            "total": n_given,
+        }
+    unit, headings = "words", ["Choosing", "Held out"]
+    title = "F-score of the clusters against the categories"
+    if isinstance(baseline.test, SimilarityResult):
+        summary["rating"], unit = baseline.test.rating, "pairs"
+        title = f"Spearman's ρ with the rating {summary['rating']!r}, and its gain over text alone"
+        headings += ["95% interval", "Gain", "95% interval"]
+    if as_json:
+        print_json(summary)
+        return
+    models, controls = (
+        [[name + " *" * (name == found.chosen), *rest] for name, *rest in map(dict.values, records)]
+        for records in (summary["models"], summary["controls"])
+    )
+    print_table(["Model", *headings], models, title)
+    say()
+    print_table(
+        ["Control", *headings], controls, "Controls. The first two get no help from pictures."
+    )
+    for line in ["", *_verdict(found, unit)]:
+        say(line)
+    if left_out := n_given - summary["choosing_size"] - summary["held_out_size"]:
+        say(f"{left_out:,} of the {n_given:,} {unit} lack a picture, a text vector or a value.")
+
+
+def _record(name: str, entry: "Entry", baseline: "Entry") -> dict[str, Any]:
+    """A model's score on both halves and, for ratings, its gain over the baseline."""
     from skground.comparison import score_of
+    from skground.evaluation import SimilarityResult, compare_similarity
 
-    entry = found.entries[found.chosen]
-    return {
-        "chosen": found.chosen,
-        "measure": "rho" if hasattr(entry.test, "rho") else "f_score",
-        "choosing_size": entry.development.n_used,
-        "held_out_size": entry.test.n_used,
-        "models": [
-            {"name": name, "choosing": score_of(each.development), "held_out": score_of(each.test)}
-            for name, each in found.entries.items()
-        ],
-    }
+    record: dict[str, Any] = {"name": name, "choosing": score_of(entry.development)}
+    record["held_out"] = score_of(entry.test)
+    if isinstance(entry.test, SimilarityResult):
+        record |= {"interval": entry.test.interval, "gain": None, "gain_interval": None}
+        if entry is not baseline:
+            held_out = entry.test.pairs.drop(columns="cosine")
+            gain = compare_similarity(entry.vectors, baseline.vectors, held_out)
+            record |= {"gain": gain.difference, "gain_interval": gain.interval}
+    return record
 
 
-def verdict(found: "Comparison", unit: str) -> list[str]:
+def _verdict(found: "Comparison", unit: str) -> list[str]:
     """Lines that say what was chosen, and how far to trust each column."""
     from skground.comparison import PICTURES_ALONE, TEXT_ALONE, score_of
 
@@ -121,44 +159,3 @@ def verdict(found: "Comparison", unit: str) -> list[str]:
         if score_of(found.entries[name].development) >= score_of(chosen.development):
             lines.append(f"On the choosing half, no fusion did better than {name}.")
     return lines
-
-
-def _show(found: "Comparison", n_given: int, as_json: bool) -> None:
-    from skground.comparison import TEXT_ALONE
-    from skground.evaluation import SimilarityResult, compare_similarity
-
-    summary: dict[str, Any] = summarize(found) | {"total": n_given}
-    baseline = found.entries[TEXT_ALONE]
-    if isinstance(baseline.test, SimilarityResult):
-        summary["rating"], unit = baseline.test.rating, "pairs"
-        title = (
-            f"Spearman's ρ with the rating {baseline.test.rating!r}, and its gain over text alone"
-        )
-        headings = ["Choosing", "Held out", "95% interval", "Gain", "95% interval"]
-        held_out = baseline.test.pairs.drop(columns="cosine")
-        with working("Finding the intervals"):
-            for model, entry in zip(summary["models"], found.entries.values(), strict=True):
-                model |= {"interval": getattr(entry.test, "interval", None)}
-                model |= {"gain": None, "gain_interval": None}
-                if entry is not baseline:
-                    gain = compare_similarity(entry.vectors, baseline.vectors, held_out)
-                    model |= {"gain": gain.difference, "gain_interval": gain.interval}
-    else:
-        unit, headings = "words", ["Choosing", "Held out"]
-        title = "F-score of the clusters against the categories"
-    if as_json:
-        print_json(summary)
-        return
-    rows = [
-        [marked(model["name"], found), *list(model.values())[1:]] for model in summary["models"]
-    ]
-    print_table(["Model", *headings], rows, title)
-    for line in ["", *verdict(found, unit)]:
-        say(line)
-    if left_out := n_given - summary["choosing_size"] - summary["held_out_size"]:
-        say(f"{left_out:,} of the {n_given:,} {unit} lack a picture, a text vector or a value.")
-
-
-def marked(name: str, found: "Comparison") -> str:
-    """A model's name, with a star if it is the chosen one."""
-    return f"{name} *" if name == found.chosen else name

@@ -2,28 +2,16 @@
 
 import os
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from skground.cli import _options as options
 from skground.cli._console import note, print_json, print_table, say, working
 from skground.cli._destinations import check_report, save_report
-from skground.cli.commands._compare import marked, summarize, verdict
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from skground.comparison import Comparison
-    from skground.evaluation import SimilarityResult
-
 _EXAMPLES = ("owl", "banana", "guitar", "bus", "hammer")
-
-
-class Demo(NamedTuple):
-    """The pictograms, the models, and each model's results on any ratings that are at hand."""
-
-    data: Any
-    comparison: "Comparison"
-    ratings: dict[str, dict[str, "SimilarityResult"]]
 
 
 def demo(
@@ -32,57 +20,52 @@ def demo(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Compare the fusions on the built-in data. It needs no files."""
+    """Compare the fusions at several jobs, on the built-in data. It needs no files."""
     check_report(report, [], force)
-    found = _compare(seed)
-    summary: dict[str, Any] = summarize(found.comparison) | {"neighbours": _neighbours(found)}
-    for model in summary["models"]:
-        model["ratings"] = {
-            rating: {"rho": result.rho, "used": result.n_used}
-            for rating, result in found.ratings[model["name"]].items()
+    with working("Starting"):
+        from skground import Views, word_vectors
+        from skground.cli.commands._demo_jobs import run_jobs, within_noise
+        from skground.comparison import make_candidates, single_views, usable_fusions
+        from skground.datasets import load_pictograms
+        from skground.evaluation import similarity
+
+    data, pairs = load_pictograms(), _human_ratings()
+    models = single_views() | make_candidates({name: {} for name in usable_fusions()}, seed)
+    scores = run_jobs(models, data, seed)
+    means = scores.groupby("model", sort=False).mean()
+    leaders = {job: within_noise(scores[job]) for job in scores.dropna(axis=1, how="all")}
+    with working("Fitting on all words"):
+        views = Views(text=data.text, visual=data.visual)
+        vectors = {
+            n: word_vectors(each.fit(views, data.words), views) for n, each in models.items()
         }
+    ratings = {
+        name: {each: similarity(table, pairs, each, warn=False) for each in pairs.columns[2:]}
+        for name, table in vectors.items()
+    }
+    featured = "sae" if "sae" in models else leaders["Clusters"][0]
+    neighbours = _neighbours(vectors, featured)
     if as_json:
-        print_json(summary)
+        records = [
+            {"name": name, "jobs": dict(means.loc[name]), "ratings": _rhos(ratings[name])}
+            for name in models
+        ]
+        print_json({"models": records, "leaders": leaders, "neighbours": neighbours})
     else:
-        _show(found, summary)
+        _show(data, means, leaders, ratings, neighbours)
     if report:
         save_report(
             report,
             title="Text, pictures and both, on the pictograms",
-            notes=[_inputs(found)],
-            comparison=found.comparison,
-            similarities=found.ratings,
+            notes=[*_method(data), *_verdicts(leaders)],
+            tables={"Means over the splits": means},
+            vectors={featured: vectors[featured]} | vectors,
+            estimators=models,
+            similarities=ratings,
             words=_EXAMPLES,
-            emoji=found.data.emoji,
+            emoji=data.emoji,
             random_state=seed,
         )
-
-
-def _compare(seed: int) -> Demo:
-    """Choose among the fusions on the categories of half the words, and score on the others."""
-    with working("Starting"):
-        from skground.autoencoders import BimodalSAE
-        from skground.comparison import compare_fusions, make_candidates, split_gold, usable_fusions
-        from skground.datasets import load_pictograms
-        from skground.evaluation import similarity
-        from skground.views import Views
-
-    data, pairs = load_pictograms(), _human_ratings()
-    candidates = make_candidates({name: {} for name in usable_fusions()}, seed)
-    candidates["sae, as in the paper"] = BimodalSAE.from_paper(random_state=seed)
-    comparison = compare_fusions(
-        Views(text=data.text, visual=data.visual),
-        candidates,
-        *split_gold(data.categories, data.text.index, seed),
-        progress=working,
-    )
-    ratings = {
-        name: {
-            each: similarity(entry.vectors, pairs, each, warn=False) for each in pairs.columns[2:]
-        }
-        for name, entry in comparison.entries.items()
-    }
-    return Demo(data, comparison, ratings)
 
 
 def _human_ratings() -> "pd.DataFrame":
@@ -100,51 +83,69 @@ def _human_ratings() -> "pd.DataFrame":
     return pairs.drop(pairs.index[::5])  # The fusions' defaults were chosen on every fifth pair.
 
 
-def _inputs(found: Demo) -> str:
-    data = found.data
-    return f"{len(data.text)} words, with a text vector each and {len(data.visual):,} drawings."
+def _rhos(results: dict[str, Any]) -> dict[str, Any]:
+    return {rating: {"rho": each.rho, "used": each.n_used} for rating, each in results.items()}
 
 
-def _neighbours(found: Demo) -> dict[str, dict[str, list[str]]]:
+def _method(data: Any) -> list[str]:
+    from skground.cli.commands._demo_jobs import JOBS, N_FOLDS, N_REPEATS
+
+    return [
+        f"{len(data.text)} words in {data.categories.nunique()} categories, with a text vector "
+        f"each and {len(data.visual):,} drawings.",
+        f"Each of {N_FOLDS * N_REPEATS} splits keeps one word in {N_FOLDS} out of the fit, and "
+        "scores those words.",
+        *(f"{job}: {meaning}." for job, meaning in JOBS.items()),
+    ]
+
+
+def _verdicts(leaders: dict[str, list[str]]) -> list[str]:
+    return [
+        f"{job}: {best} leads, "
+        + (f"but within noise of {', '.join(rivals)}." if rivals else "by more than noise.")
+        for job, (best, *rivals) in leaders.items()
+    ]
+
+
+def _neighbours(vectors: dict[str, Any], featured: str) -> dict[str, dict[str, list[str]]]:
     from skground.comparison import PICTURES_ALONE, TEXT_ALONE
     from skground.evaluation import most_similar
 
-    entries = found.comparison.entries
     return {
         word: {
-            name: most_similar(entries[name].vectors, word, 5).index.tolist()
-            for name in (TEXT_ALONE, PICTURES_ALONE, found.comparison.chosen, "sae")
-            if name in entries
+            name: most_similar(vectors[name], word, 5).index.tolist()
+            for name in (TEXT_ALONE, PICTURES_ALONE, featured)
         }
         for word in _EXAMPLES
     }
 
 
-def _show(found: Demo, summary: dict[str, Any]) -> None:
-    data, comparison = found.data, found.comparison
-    say(_inputs(found))
-    say(f"F: how well their clusters match {data.categories.nunique()} categories, unseen in fits.")
-    ratings = found.ratings[comparison.chosen]
-    for result in list(ratings.values())[:1]:
-        say(f"ρ: how well their cosines match people's ratings of {result.n_used:,} pairs.")
+def _show(
+    data: Any,
+    means: "pd.DataFrame",
+    leaders: dict[str, list[str]],
+    ratings: dict[str, dict[str, Any]],
+    neighbours: dict[str, dict[str, list[str]]],
+) -> None:
+    for line in _method(data):
+        say(line)
+    rated = next(iter(ratings.values()))
+    for result in list(rated.values())[:1]:
+        say(f"ρ: with people's ratings of {result.n_used:,} pairs, after one fit on all words.")
     say()
     print_table(
-        ["Model", "F, choosing", "F, held out", *(f"ρ, {rating}" for rating in ratings)],
-        [
-            [marked(model["name"], comparison), model["choosing"], model["held_out"]]
-            + [result["rho"] for result in model["ratings"].values()]
-            for model in summary["models"]
-        ],
+        ["Model", *means, *(f"ρ, {rating}" for rating in rated)],
+        [[name, *row, *(r.rho for r in ratings[name].values())] for name, row in means.iterrows()],
     )
-    for line in ["", *verdict(comparison, "words"), ""]:
+    for line in ["", *_verdicts(leaders), ""]:
         say(line)
     print_table(
         ["Word", "Model", "Nearest words"],
         [
             ["" if row else f"{word} {data.emoji[word]}", name, ", ".join(nearest)]
-            for word, models in summary["neighbours"].items()
+            for word, models in neighbours.items()
             for row, (name, nearest) in enumerate(models.items())
         ],
     )
-    if not ratings:
+    if not rated:
         note("\nSet SKGROUND_DATA to a folder of the public data sets to add people's ratings.")

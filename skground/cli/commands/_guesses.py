@@ -8,7 +8,7 @@ import pandas as pd
 
 from skground.cli._console import some
 from skground.cli._model import Model, are_pictures
-from skground.cli._reading import Reader
+from skground.cli._reading import Reader, check_finite
 from skground.graph import nearest_neighbours
 from skground.pictures import is_picture
 from skground.views import Views
@@ -55,9 +55,13 @@ def read_queries(model: Model, reader: Reader, paths: list[Path]) -> Any:
     return rows.set_axis([f"{name} (row {row})" for row, name in enumerate(rows.index, 1)])
 
 
-def name_pictures(model: Model, pictures: Any, top: int) -> Guesses:
-    """Each picture's likeliest words: by the model's classifier, or else by cosine."""
+def name_pictures(model: Model, pictures: Any, text: pd.DataFrame | None, top: int) -> Guesses:
+    """Each picture's likeliest words, among those of ``text`` or else the pictured ones."""
     views, title = Views(visual=pictures), "Likely words for"
+    if text is not None:
+        return Guesses(
+            _nearest(*_in_one_space(model, pictures, text), top), "word", "cosine", title
+        )
     if hasattr(model.estimator, "predict_proba"):
         shares = model.estimator.predict_proba(views)
         table = pd.DataFrame(shares, pictures.index, model.estimator.classes_)
@@ -66,6 +70,19 @@ def name_pictures(model: Model, pictures: Any, top: int) -> Guesses:
         raise ValueError(f"{model.path} was saved with no words, and is no classifier.")
     rankings = _nearest(model.estimator.transform(views), model.vectors, top)
     return Guesses(rankings, "word", "cosine", title)
+
+
+def _in_one_space(model: Model, pictures: Any, text: pd.DataFrame) -> tuple[Any, pd.DataFrame]:
+    """The pictures and the words. Pictured words go by their text too, or they would always win."""
+    if not hasattr(model.estimator, "transform_views"):
+        raise ValueError(
+            f"{model.path} holds a {type(model.fusion).__name__}, which cannot match pictures to "
+            "text. Leave out --text, or fit a model with --fusion sae, cca or kcca."
+        )
+    check_finite(text := text.dropna(how="all"), "--text")
+    shown = model.estimator.transform_views(Views(visual=pictures))["visual"]
+    named = model.fusion.transform_views(Views(text=text))["text"]
+    return pd.DataFrame(shown, pictures.index), pd.DataFrame(named, text.index, copy=False)
 
 
 def _picture_files(path: Path) -> list[Path]:

@@ -31,7 +31,8 @@ def infer(
     """Guess a word's visual attributes, or a picture's word.
 
     A word is described from its text vector alone. Where the visual features have no names, as
-    with a folder of pictures, you get the pictured words that it should look like.
+    with a folder of pictures, you get the pictured words that it should look like. A picture is
+    named among the pictured words or, with --text, among all words of that file.
     """
     if bool(words) == bool(pictures):
         raise BadParameter("give either words or --picture.")
@@ -47,5 +48,8 @@ def infer(
     if words:
         guesses = describe_words(model, words, model.read_text(reader, text, words), top)
     else:
-        guesses = name_pictures(model, read_queries(model, reader, pictures or []), top)
+        queries = read_queries(model, reader, pictures or [])
+        guesses = name_pictures(
+            model, queries, model.read_text(reader, text) if text else None, top
+        )
     print_rankings(*guesses, as_json=as_json)
