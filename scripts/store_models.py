@@ -20,6 +20,7 @@ import torch
 import transformers as hf
 from PIL import Image
 from scipy import sparse
+from sklearn.datasets import make_circles
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
 
@@ -56,7 +57,8 @@ def fusions() -> Iterator[Stored]:
     for label, views in (("two views", TWO), ("four views", FOUR)):
         calls = [("transform", views), ("transform", {"visual": views["visual"]})]
         for name in ("concat", "svd", "cca", "kcca", "imagined"):
-            model = make_fusion(name).fit(Views(**views))
+            params = {"source": "sound"} if name == "imagined" and views is FOUR else {}
+            model = make_fusion(name, **params).fit(Views(**views))
             aligned = [("transform_views", views)] if "cca" in name else []
             yield f"{name}, {label}", model, calls + aligned
         paper = BimodalSAE.from_paper(n_components=4, text_layers=(6, 5), visual_layers=(5,))
@@ -64,7 +66,12 @@ def fusions() -> Iterator[Stored]:
             model.set_params(**SHORT).fit(Views(**views), CLASSES)
             more = [(method, views) for method in ("predict", "predict_proba", "infer", "score")]
             more += [("predict_proba", calls[1][1]), ("inverse_transform", np.eye(4) / 2)]
-            yield f"{name}, {label}", model, calls + more
+            yield f"{name}, {label}", model, [*calls, *more, ("transform_views", views)]
+    rings, sides = make_circles(60, noise=0.03, factor=0.4, random_state=0)
+    views = {"rings": rings, "noise": rng.normal(size=(60, 2))}
+    model = BimodalSAE(4, **SHORT).fit(Views(**views), sides)
+    assert model.softmax_[1]["landmarks"] is not None
+    yield "sae, kernel", model, [("predict_proba", views), ("predict_proba", {"rings": rings})]
     stacked = np.hstack([TEXT, VISUAL[:24]])
     model = BimodalSAE(4, text_mask=1, view_sizes=(12, -1), **SHORT).fit(stacked)
     yield "sae, one matrix", model, [("transform", stacked), ("score", stacked)]
@@ -141,7 +148,7 @@ def text_extractors() -> Iterator[Stored]:
     Path("bert/1_Pooling").mkdir()
     pooling = {"word_embedding_dimension": 8, "pooling_mode_cls_token": True}
     pd.Series(pooling | {"pooling_mode_mean_tokens": False}).to_json("bert/1_Pooling/config.json")
-    yield "encoder", make_extractor("encoder", model="bert").fit(["owl"]), calls
+    yield "encoder", make_extractor("encoder", model="bert", cache=False).fit(["owl"]), calls
 
 
 def gloss() -> Any:

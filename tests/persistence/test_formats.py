@@ -12,7 +12,7 @@ from sklearn.base import clone
 import skground
 from skground.cli import main
 from skground.io import read_vectors
-from skground.persistence import load_with_metadata
+from skground.persistence import FORMAT_VERSION, load_with_metadata
 from skground.views import Views, dense
 
 FOLDER = Path(__file__).parent / "formats"
@@ -56,6 +56,10 @@ def assert_answers(model, calls, answers):
     for (method, *given), answer in zip(calls, answers, strict=True):
         arguments = (Views(**each) if type(each) is dict else each for each in given)
         assert_same(getattr(model, method)(*arguments), answer)
+
+
+def test_every_format_has_stored_models():
+    assert list(range(1, FORMAT_VERSION + 1)) == VERSIONS
 
 
 @pytest.mark.parametrize(("version", "name"), STORED)
