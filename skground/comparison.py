@@ -14,6 +14,7 @@ from sklearn.model_selection import ParameterGrid
 from skground.composition import Pipeline, word_vectors
 from skground.evaluation import (
     CategorizationResult,
+    OddOneOutResult,
     SimilarityResult,
     categorization,
     similarity,
@@ -23,7 +24,7 @@ from skground.views import Views, row_words
 from skground.words import find_words
 
 Gold: TypeAlias = pd.DataFrame | pd.Series
-Result: TypeAlias = SimilarityResult | CategorizationResult
+Result: TypeAlias = SimilarityResult | OddOneOutResult | CategorizationResult
 
 TEXT_ALONE, PICTURES_ALONE = "text alone", "pictures alone"
 TEXT_TWICE, SHUFFLED, SMOOTHED = "text twice", "shuffled pictures", "concat, then neighbours"
@@ -59,7 +60,9 @@ class Comparison:
 
 
 def score_of(result: Result) -> float:
-    """ρ for ratings, and F for categories."""
+    """ρ for ratings and matrices, the accuracy for triplets, and F for categories."""
+    if isinstance(result, OddOneOutResult):
+        return result.accuracy
     return result.rho if isinstance(result, SimilarityResult) else result.f_score
 
 

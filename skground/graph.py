@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import safe_sparse_dot
 
 from skground.checks import check_count
 from skground.utils import slices
@@ -238,4 +237,5 @@ def _tiles(queries: Any, table: Any) -> Iterator[tuple[slice, slice, np.ndarray]
     for number, rows in enumerate(slices(queries.shape[0], _TILE)):
         block = queries[rows]
         for columns, other in blocks[: number + 1] if queries is table else blocks:
-            yield rows, columns, safe_sparse_dot(block, other, dense_output=True)
+            cosines = block @ other
+            yield rows, columns, cosines.toarray() if sparse.issparse(cosines) else cosines

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -9,10 +10,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-__all__ = ["could_match", "find_words", "fold_spelling", "lookup", "plain_form", "respell"]
+from skground.utils._messages import quote_words
+
+__all__ = [
+    "as_table",
+    "could_match",
+    "find_words",
+    "fold_spelling",
+    "lookup",
+    "plain_form",
+    "respell",
+]
 
 _TAGGED = re.compile(r"(.+)[_ ]\([^()]+\)", re.DOTALL)
 _MIN_WORDS_FOR_A_STYLE = 3
+_MOST_NAMED = 100
+
+
+class UnknownWordsWarning(UserWarning):
+    """Some words have no vector, so their rows are NaN."""
+
+
+def as_table(vectors: Any) -> Any:
+    """gensim's ``KeyedVectors`` as a DataFrame indexed by word, and anything else as it is."""
+    if not hasattr(type(vectors), "get_normed_vectors"):
+        return vectors
+    return pd.DataFrame(vectors.vectors, pd.Index(vectors.index_to_key, name="word"), copy=False)
 
 
 def plain_form(word: str) -> str:
@@ -113,7 +136,9 @@ def other_words(index: pd.Index, words: pd.Index) -> np.ndarray:
     return is_other
 
 
-def lookup(vectors: pd.DataFrame, words: Iterable[Any], *, exact: bool = False) -> pd.DataFrame:
+def lookup(
+    vectors: pd.DataFrame, words: Iterable[Any], *, exact: bool = False, warn: bool = False
+) -> pd.DataFrame:
     """Take each word's vector, matching words as :func:`find_words` does.
 
     Parameters
@@ -123,15 +148,23 @@ def lookup(vectors: pd.DataFrame, words: Iterable[Any], *, exact: bool = False) 
     words : sequence
     exact : bool, default=False
         Match only the same spelling.
+    warn : bool, default=False
+        Name the words that have no vector in a :class:`skground.base.UnknownWordsWarning`.
 
     Returns
     -------
     DataFrame
         Indexed by ``words`` as given. An unknown word's row is all NaN.
     """
-    asked = _as_index(words)
+    vectors, asked = as_table(vectors), _as_index(words)
     positions = find_words(vectors.index, asked, exact=exact)
     rows = vectors.reset_index(drop=True).reindex(positions)
+    if warn and len(unknown := asked[rows.isna().all(axis=1).to_numpy()].unique()):
+        message = (
+            f"{len(unknown):,} of the {asked.nunique():,} words have no vector, so their rows are "
+            f"empty: {quote_words(unknown, most=_MOST_NAMED)}."
+        )
+        warnings.warn(message, UnknownWordsWarning, stacklevel=3)
     return rows.set_axis(asked.rename(vectors.index.name))
 
 
@@ -139,6 +172,11 @@ def could_match(words: Iterable[str]) -> Callable[[str], bool]:
     """A test that passes any spelling or sense of ``words``, to skip the rest of a large file."""
     stems = {plain_form(fold_spelling(word)) for word in words}
     return lambda word: plain_form(fold_spelling(word)) in stems
+
+
+def distinct_words(words: Iterable[Any]) -> pd.Index:
+    """Each word once, in order."""
+    return _as_index(words).unique()
 
 
 def _as_index(words: Iterable[Any]) -> pd.Index:

@@ -14,6 +14,7 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
 from skground.base import BaseFusion, BaseRefiner
+from skground.evaluation import similarity_matrix
 from skground.registry import KINDS, load_plugin, plugin_modules
 from skground.testing import PluginCheckError, check_extractor, check_fusion, check_refiner
 from skground.views import dense
@@ -236,6 +237,12 @@ def morphology(folder):
     return {"n_frequent": 100, "max_rank": 3}, {"vectors": table}
 
 
+def align(folder):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(24, 6))).rename("w{}".format)
+    pairs = similarity_matrix(table[[0, 1]]).rename_axis(index="word1", columns="word2").stack()
+    return {"ratings": pairs.reset_index(name="rating")}, {"vectors": table}
+
+
 # For each plugin that needs any: its parameters, and the check's arguments.
 SETUPS = {
     # check_estimator runs on it in the autoencoders' own tests.
@@ -244,7 +251,10 @@ SETUPS = {
     "retrofit": lambda _: ({"lexicon": {"cat": ["dog", "cats"], "sofa": ["couch"]}}, {}),
     "strudel": corpus,
     "cooccurrence": corpus,
-    **{setup.__name__: setup for setup in [image, encoder, bovw, attributes, gloss, morphology]},
+    **{
+        setup.__name__: setup
+        for setup in [image, encoder, bovw, attributes, gloss, morphology, align]
+    },
 }
 OUR_PACKAGES = ("skground.", *(f"{path.name}." for path in ROOT.glob("plugins/*/skground_*")))
 SEPARATE = tuple(f"skground_{path.parent.name}." for path in ROOT.glob("plugins/*/pyproject.toml"))

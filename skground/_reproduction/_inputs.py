@@ -43,9 +43,9 @@ class Inputs:
             vectors = read_vectors(self.vector_file, words=could_match(self.nouns))
             return lookup(vectors, self.nouns).dropna()
         try:
-            return datasets.fetch_word_vectors(self.nouns)
+            return datasets.fetch_word_vectors(self.nouns).dropna()
         except datasets.MissingDataError:
-            return datasets.fetch_spacy_vectors(self.nouns)
+            return datasets.fetch_spacy_vectors(self.nouns).dropna()
 
     @cached_property
     def visa(self) -> Views:

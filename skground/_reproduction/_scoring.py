@@ -75,7 +75,7 @@ class Evaluator:
         if {DEFAULT_SAE, CONCAT} <= vectors.keys():
             scores.gains = {
                 rating: compare_similarity(
-                    vectors[DEFAULT_SAE], vectors[CONCAT], self.pairs, rating
+                    vectors[CONCAT], vectors[DEFAULT_SAE], self.pairs, rating
                 )
                 for rating in RATINGS
             }

@@ -9,10 +9,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from skground.utils._messages import quote_words
-
-
-class UnknownWordsWarning(UserWarning):
-    """Some words have no vector, and their rows are all NaN."""
+from skground.words import UnknownWordsWarning
 
 
 class BaseWordExtractor(TransformerMixin, BaseEstimator):

@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from skground.base._fitting import Method, all_or_nothing, wrap_method
 from skground.utils._labels import check_label_count
 from skground.views import as_view, pool_by_word, row_words
+from skground.words import as_table
 
 
 class BaseRefiner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -41,7 +42,7 @@ class BaseRefiner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
 
 def _with_words(refiner: BaseRefiner, X: Any, y: Any = None) -> pd.DataFrame:
-    words = row_words(X, y)
+    words = row_words(X := as_table(X), y)
     if words is None:
         raise ValueError(
             f"{type(refiner).__name__} needs each row's word. Pass a DataFrame indexed by word or, "

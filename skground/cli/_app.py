@@ -20,6 +20,7 @@ from skground.cli.commands._infer import infer
 from skground.cli.commands._neighbours import neighbours
 from skground.cli.commands._plugins import plugins
 from skground.cli.commands._reproduce import reproduce
+from skground.cli.commands._similarity import similarity
 
 _INTERRUPTED = 130
 _UsageError: Any = typer.BadParameter.__base__  # Typer has no public name for it in all versions.
@@ -30,7 +31,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (demo, fit, compare, embed, evaluate, neighbours, infer, plugins, reproduce):
+for command in (
+    demo,
+    similarity,
+    embed,
+    fit,
+    compare,
+    evaluate,
+    neighbours,
+    infer,
+    plugins,
+    reproduce,
+):
     app.command()(command)
 
 

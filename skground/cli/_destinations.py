@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from skground.cli._console import note, working
@@ -56,3 +57,16 @@ def save_report(path: Path, **contents: Any) -> None:
 
         write_report(path, **contents)
     note(f"Wrote the report to {path}.")
+
+
+def check_vector_format(output: Path) -> None:
+    """Write one value under the same name elsewhere, so that a wrong ending shows at once."""
+    import pandas as pd
+
+    from skground.io import FormatError, write_vectors
+
+    with TemporaryDirectory() as folder:
+        try:
+            write_vectors(pd.DataFrame([0.5], ["word"]), Path(folder, output.name))
+        except FormatError as error:
+            raise FormatError(f"{output}:{str(error).partition(f'{output.name}:')[2]}") from error

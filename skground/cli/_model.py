@@ -1,6 +1,5 @@
 """The model file: a fitted estimator, and what the commands keep beside it."""
 
-import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
@@ -13,24 +12,15 @@ import skground
 from skground.cli._console import some, working
 from skground.cli._destinations import check_output
 from skground.cli._reading import Reader, check_finite, warn_of_no_text
+from skground.cli._sources import ENGLISH, is_model, kind_of
 from skground.persistence import read_metadata
 from skground.pictures import is_picture
 from skground.views import Views, pool_by_word
-from skground.words import lookup, other_words, respell
+from skground.words import find_words, lookup, other_words, respell
 
 _OTHER_SUFFIXES = {".csv", ".tsv", ".txt", ".vec", ".parquet", ".npz", ".xlsx", ".html", ".htm"}
 _KEY = "command line"
 _WORDS_AT_ONCE = 10_000
-
-
-def is_model(path: Path) -> bool:
-    """Whether a file is meant as a model, even a damaged one."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        start = file.read(64)
-    # A zip archive names its first member near its start.
-    return path.suffix.lower() == ".skg" or (start.startswith(b"PK") and b"skground.json" in start)
 
 
 def are_pictures(path: Path) -> bool:
@@ -52,14 +42,16 @@ def save_model(
     path: Path, fusion: Any, encoder: Any, views: Views, text: pd.DataFrame, text_path: Path
 ) -> pd.DataFrame:
     """Save a fusion that was fitted on ``views``, and return the pictured words' vectors."""
-    vectors = skground.word_vectors(fusion, views, all_words=False)
+    vectors = in_order_of(text, skground.word_vectors(fusion, views, all_words=False))
     features = pd.DataFrame(views["visual"].to_array(), columns=views["visual"].columns)
     steps = [("pictures", encoder)] * (encoder is not None) + [("fusion", fusion)]
     kept = {
         "vectors": vectors,
         "text": text,
         "visual": pool_by_word(features, views.words).dropna(),
-        "text_file": text_path.name,
+        "text_file": text_path.as_posix()
+        if kind_of(text_path) == "encoder" and not text_path.exists()
+        else text_path.name,
     }
     skground.save(skground.Pipeline(steps), path, metadata={_KEY: kept})
     return vectors
@@ -101,14 +93,23 @@ class Model:
         """How to get a vector for a word that the model lacks."""
         return f"For words with no picture, add --text {self.text_file}."
 
+    def needs_english(self, words: Iterable[str]) -> bool:
+        """Whether it was fitted on the built-in table, and one of these words had no picture."""
+        return self.text_file == ENGLISH.name and -1 in find_words(self.text.index, words)
+
     def read_text(
         self, reader: Reader, path: Path | None, words: Iterable[str] | None = None
     ) -> pd.DataFrame:
-        """The text vectors in ``path``, which must be those of the fit; or else the kept ones."""
+        """The text vectors in ``path``, which must be those of the fit; or else the kept ones.
+
+        A model that was fitted on ``english`` finds any of ``words`` there by itself.
+        """
+        if path is None and words is not None and self.needs_english(words):
+            path = ENGLISH
         if path is None:
             return self.text
         if self.text.empty:
-            return reader.vectors("text", path)
+            return reader.vectors("text", path, words if kind_of(path) == "encoder" else None)
         text = reader.vectors("text", path, None if words is None else [*words, *self.text.index])
         again = lookup(text, self.text.index).dropna()
         if again.empty:
@@ -138,9 +139,9 @@ class Model:
         return reader.pictures(name, path)
 
     def ground(self, text: pd.DataFrame, pictures: Any = None) -> pd.DataFrame:
-        """The kept words' vectors, then those of the words in ``pictures`` and in ``text``."""
+        """The vectors of the kept words, and of those in ``pictures`` and in ``text``."""
         if self.vectors.empty:
-            return self._ground_together(text, pictures)
+            return in_order_of(text, self._ground_together(text, pictures))
         pictured = self.vectors
         if pictures is not None:
             known = self.vectors.index.append(text.index).unique()
@@ -152,7 +153,7 @@ class Model:
             pictured = pd.concat([pictured[~pictured.index.isin(new.index)], new])
         is_new = other_words(text.index, pictured.index) & text.iloc[:, 0].notna().to_numpy()
         if not is_new.any():
-            return pictured
+            return in_order_of(text, pictured)
         return self._extended(pictured, text, np.flatnonzero(is_new))
 
     def _ground_together(self, text: pd.DataFrame, pictures: Any) -> pd.DataFrame:
@@ -164,27 +165,23 @@ class Model:
 
     def _extended(self, known: pd.DataFrame, text: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
         values = np.empty((len(known) + len(rows), known.shape[1]), np.float32)
-        values[: len(known)] = known
+        order = np.argsort(np.append(_ranks(text, known.index), rows), kind="stable")
+        old, new = np.split(order.argsort(), [len(known)])
+        values[old] = known
         fusion = self.fusion
         with working(f"Grounding {len(rows):,} words"):
             for start in range(0, len(rows), _WORDS_AT_ONCE):
                 part = text.take(rows[start : start + _WORDS_AT_ONCE])
                 check_finite(part, "--text")
-                values[len(known) + start :][: len(part)] = fusion.transform(Views(text=part))
-        return pd.DataFrame(values, known.index.append(text.index[rows]), known.columns, copy=False)
+                values[new[start:][: len(part)]] = fusion.transform(Views(text=part))
+        words = known.index.append(text.index[rows])[order]
+        return pd.DataFrame(values, words, known.columns, copy=False)
 
 
-def open_vectors(
-    reader: Reader, path: Path, text: Path | None, words: Iterable[str] | None = None
-) -> tuple[pd.DataFrame, Model | None]:
-    """The vectors in a vector file or a model, with at least those of ``words``; and the model."""
-    if not is_model(path):
-        return reader.vectors("vectors", path, words), None
-    model = Model(path)
-    return model.ground(model.read_text(reader, text, words)), model
+def in_order_of(text: pd.DataFrame, vectors: pd.DataFrame) -> pd.DataFrame:
+    """The vectors in the text's order, which other programs read as frequency; the rest last."""
+    return vectors.take(np.argsort(_ranks(text, vectors.index), kind="stable"))
 
 
-def note_unused_text(text: Path | None, paths: Iterable[Path]) -> None:
-    """Warn if ``--text`` is given with no model."""
-    if text and not any(map(is_model, paths)):
-        warnings.warn("--text is for models, and is not used here.", stacklevel=2)
+def _ranks(text: pd.DataFrame, words: pd.Index) -> np.ndarray:
+    return find_words(text.index, words) % (len(text) + 1)

@@ -8,15 +8,21 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from skground.cli._sources import check_sources
+
 
 def file_option(*names: str, help: str) -> Any:
     """An option that names a file, which must exist."""
     return Option(*names, help=help, exists=True, dir_okay=False, metavar="FILE")
 
 
-def file_argument(metavar: str, help: str) -> Any:
-    """An argument that names a file, which must exist."""
-    return Argument(help=help, exists=True, dir_okay=False, metavar=metavar)
+def source_argument(metavar: str, help: str) -> Any:
+    """An argument that names a model, a vector file, or vectors that have a name."""
+    return Argument(help=help, metavar=metavar, callback=check_sources)
+
+
+def _text_option(help: str) -> Any:
+    return Option(help=help, metavar="VECTORS", callback=check_sources)
 
 
 def visual_option(*names: str, help: str) -> Any:
@@ -25,11 +31,16 @@ def visual_option(*names: str, help: str) -> Any:
 
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, for scripts.")]
-ModelFile = Annotated[Path, file_argument("MODEL", "A model from 'fit' or 'compare'.")]
-Text = Annotated[Path, file_option(help="Word vectors: word2vec, GloVe, .vec, CSV, Excel, ...")]
+Source = Annotated[
+    Path, source_argument("MODEL_OR_VECTORS", "english, a vector file, or a model from 'fit'.")
+]
+Text = Annotated[
+    Path,
+    _text_option("Word vectors: english, a file, or the name of a spaCy or Hugging Face model."),
+]
 MoreText = Annotated[
     Path | None,
-    file_option(help="The word vectors that the model was fitted on, for words with no picture."),
+    _text_option("The word vectors that the model was fitted on, for words with no picture."),
 ]
 Visual = Annotated[
     Path,
@@ -52,7 +63,7 @@ Read = Annotated[
     Option(
         metavar="INPUT.NAME=VALUE",
         help="How to read an input, where that is in doubt, as in ratings.sheet=Means. "
-        "The names are encoding, separator, decimal, sheet and layout. Repeatable.",
+        "A message names the one that you need. Repeatable.",
     ),
 ]
 Force = Annotated[bool, Option("--force", help="Replace the output file if it exists.")]

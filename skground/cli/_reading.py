@@ -13,14 +13,22 @@ import pandas as pd
 from skground import io
 from skground.cli._console import some, working
 from skground.cli._options import assign, only_values
+from skground.cli._sources import kind_of, named_vectors
 from skground.pictures import read_picture_folder
 from skground.utils import opened_file
 from skground.words import could_match
 
 _TABLE = ("encoding", "separator", "decimal", "sheet")
-_CATEGORIES = ("encoding", "separator", "layout", "sheet")
+_SETTINGS = {
+    "categories": ("encoding", "separator", "layout", "sheet"),
+    "matrix": (*_TABLE, "kind"),
+    "triplets": (*_TABLE, "odd"),
+    "words": ("encoding", "separator", "column", "sheet"),
+}
 _SAMPLE_ROWS = 6
-_ADVICE = re.compile(r"[Gg]ive (?:the |its )?(encoding|separator|decimal|sheet|layout)\b")
+_ADVICE = re.compile(
+    r"[Gg]ive (?:the |its )?(encoding|separator|decimal|sheet|layout|column|kind|odd)\b"
+)
 _PYTHON_ADVICE = re.compile(r" Give repeats=.*")
 
 
@@ -31,7 +39,7 @@ class Reader:
     """
 
     def __init__(self, inputs: Iterable[str], read: list[str] | None, limit: int | None = None):
-        known = {name: _CATEGORIES if name == "categories" else _TABLE for name in inputs}
+        known = {name: _SETTINGS.get(name, _TABLE) for name in inputs}
         grids = assign("--read", read, known)
         self._options = {name: only_values("--read", grid) for name, grid in grids.items()}
         self._limit = limit
@@ -46,6 +54,11 @@ class Reader:
 
     def vectors(self, name: str, path: Path, words: Iterable[str] | None = None) -> pd.DataFrame:
         """Word vectors: all of them, or at least those that can match one of ``words``."""
+        if kind_of(path) != "file":
+            with working(f"Loading {path}"):
+                wanted_words = None if words is None else list(words)
+                vectors, self.n_rows[name] = named_vectors(path, wanted_words, self._limit)
+            return vectors
         is_wanted, rows = could_match(words if words is not None else ()), count()
 
         def keeps(word: str) -> bool:  # The first rows are kept for messages.
@@ -64,14 +77,45 @@ class Reader:
         check_finite(features, path)
         return features
 
-    def ratings(self, path: Path, columns: Iterable[str] | None = None) -> pd.DataFrame:
-        """Rated pairs, with only these rating columns if any are given."""
+    def ratings(
+        self, path: Path, columns: Iterable[str] | None = None, *, must_have: bool = True
+    ) -> pd.DataFrame:
+        """Rated pairs, with only these rating columns if any are given.
+
+        Without ``must_have``, it has those among them that the file has, or else its only one.
+        """
         pairs = self._read("ratings", io.read_pairs, path)
         present = pairs.columns[2:].tolist()
         wanted = list(dict.fromkeys(name.lower() for name in columns or present))
+        if not must_have:
+            wanted = [n for n in present if n in wanted or len(present) == 1] or wanted
         if absent := [name for name in wanted if name not in present]:
             raise ValueError(f"{path} has no rating named {absent[0]!r}. It has {some(present)}.")
         return pairs[["word1", "word2", *wanted]]
+
+    def words(self, path: Path) -> list[str]:
+        """A list of words, each once."""
+        words = pd.Index(self._read("words", io.read_words, path))
+        if len(repeated := words[words.duplicated()].unique()):
+            warnings.warn(f"{path} repeats {some(repeated)}. Each gets one row.", stacklevel=2)
+        return words.unique().tolist()
+
+    def triplets(self, path: Path) -> pd.DataFrame:
+        """Triplets, with the choices of the odd one out."""
+        return self._read("triplets", io.read_triplets, path)
+
+    def matrix(self, path: Path) -> tuple[pd.DataFrame, str]:
+        """A matrix of words by words, and whether it holds similarities or dissimilarities."""
+        from skground.evaluation._rsa import as_similarities
+
+        def read(path: Path, kind: str | None = None, **options: Any) -> tuple[pd.DataFrame, str]:
+            matrix = io.read_matrix(path, **options)
+            try:
+                return matrix, as_similarities(matrix, kind)[1]
+            except ValueError as error:
+                raise io.FormatError(f"{path}: {error}") from error
+
+        return self._read("matrix", read, path)
 
     def categories(self, path: Path) -> pd.Series:
         """Each word's category."""
@@ -101,6 +145,7 @@ def _checked_pictures(folder: Path) -> pd.Series:
 def _advised(message: str, name: str) -> str:
     """A reader's message, with the option that follows its advice."""
     message = _PYTHON_ADVICE.sub("", message)
+    message = message.replace("Read it as triplets.", "Give it with --triplets.")
     advice = _ADVICE.search(message)
     return f"{message} (Add --read {name}.{advice[1]}=...)" if advice else message
 

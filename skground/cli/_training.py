@@ -7,6 +7,7 @@ import pandas as pd
 
 import skground
 from skground.cli._console import note, some
+from skground.cli._model import in_order_of
 from skground.cli._options import Grids, only_values, parameter_grids
 from skground.cli._reading import Reader, check_finite, warn_of_no_text
 from skground.utils._messages import counted
@@ -46,7 +47,7 @@ def read_views(reader: Reader, text: Path, visual: Path) -> tuple[Views, pd.Data
     # With a row for every word, even one of NaN, no word is matched a second time.
     views = Views(text=vectors.reindex(words), visual=pictures)
     views.vocabulary_size = reader.n_rows["text"]  # The model is for the skipped words too.
-    return views, vectors
+    return views, in_order_of(vocabulary, vectors)
 
 
 def encode_pictures(views: Views, extractor: Any) -> tuple[Views, Any]:

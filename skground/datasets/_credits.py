@@ -24,5 +24,12 @@ CREDITS = {
         "and Wah et al. (2011) with Zhang et al. (2019)",
         "not stated by the authors; treat as for research only",
     ),
+    "german": (
+        "Gurevych (2005), Zesch and Gurevych (2006), and Leviant and Reichart (2015)",
+        _NOT_STATED,
+    ),
+    "sst2": ("Socher et al. (2013)", _NOT_STATED),
+    "analogy": ("Mikolov, Chen, Corrado and Dean (2013)", _NOT_STATED),
+    "wetlab": ("Naim, Song, Liu, Kautz, Luo and Gildea (2014)", _NOT_STATED),
     "rare_words": ("Luong, Socher and Manning (2013)", _NOT_STATED),
 }

@@ -32,7 +32,7 @@ def list_downloads(name: str) -> list[Download]:
 
 def local_file(file: str, contents: str) -> Path:
     """The path of a file that has no download; ``contents`` tells the user what belongs there."""
-    root = _user_root()
+    root = user_root()
     if root is None:
         raise MissingDataError(
             f"{file} has no download: set SKGROUND_DATA to a folder and put {contents} at {file} "
@@ -46,7 +46,7 @@ def local_file(file: str, contents: str) -> Path:
 def public_files(name: str) -> dict[str, Path]:
     """The paths of a downloadable set's files, by file name."""
     downloads = list_downloads(name)
-    root = _user_root()
+    root = user_root()
     if root is None:
         root = Path(pooch.os_cache("skground"))
         _download(name, downloads, root)
@@ -61,7 +61,8 @@ def public_file(name: str) -> Path:
     return path
 
 
-def _user_root() -> Path | None:
+def user_root() -> Path | None:
+    """The folder that ``SKGROUND_DATA`` names, if any."""
     folder = os.environ.get("SKGROUND_DATA")
     return Path(folder).expanduser().absolute() if folder else None
 

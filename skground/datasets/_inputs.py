@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,41 +13,46 @@ from sklearn.utils import Bunch
 from skground.checks import check_choice
 from skground.datasets._files import MissingDataError, local_file
 from skground.io import read_vectors
-from skground.words import find_words
+from skground.words import distinct_words, lookup
 
-_Table = TypeVar("_Table", pd.Series, pd.DataFrame)
-_SPACY_MODEL = "en_core_web_lg"
 _LEXICON_FILES = {"ppdb": "ppdb-xl.txt.gz", "framenet": "framenet.txt.gz"}
 
 
-def fetch_spacy_vectors(words: Iterable[str] | None = None) -> pd.DataFrame:
-    """Read the 300-dimensional vectors of spaCy's installed ``en_core_web_lg`` (Explosion, CC0).
+def fetch_spacy_vectors(
+    words: Iterable[str] | None = None, *, model: str = "en_core_web_lg"
+) -> pd.DataFrame:
+    """Read the word vectors of an installed spaCy model.
 
     This needs no ``SKGROUND_DATA``, and downloads nothing.
 
     Parameters
     ----------
     words : sequence of str, optional
-        The words to keep, in this order and spelling. Letter case is ignored, ``bat_(animal)``
-        takes the vector of ``bat``, and unknown words are left out. By default, all words of the
-        model, in lower case and in its order, which starts with the most frequent.
+        The words to keep, each once, in this order and spelling. They match as in
+        :func:`skground.words.find_words`. An unknown word gets a row of NaN, and a warning names
+        it. By default, all words of the model in its order, which starts with the most frequent.
+        They are in lower case unless the model tells cases apart.
+    model : str, default="en_core_web_lg"
+        Such as ``"de_core_news_lg"``. The default has 300 columns (Explosion, CC0).
 
     Returns
     -------
     DataFrame
         One row a word.
     """
-    if find_spec(_SPACY_MODEL) is None or find_spec("spacy") is None:
+    if not model.isidentifier() or find_spec(model) is None or find_spec("spacy") is None:
         raise MissingDataError(
-            f"spaCy's {_SPACY_MODEL} is not installed: run "
-            f"pip install spacy && python -m spacy download {_SPACY_MODEL}"
+            f"spaCy's {model} is not installed: run "
+            f"pip install spacy && python -m spacy download {model}"
         )
     # Only the vocabulary is needed, so the pipeline's components are left unloaded.
-    vocab = import_module("spacy").load(_SPACY_MODEL, config={"nlp": {"pipeline": []}}).vocab
-    # The model gives every letter case of a word the same row.
-    rows = pd.Series({vocab.strings[key].lower(): n for key, n in vocab.vectors.key2row.items()})
-    rows = _select(rows, words)
-    return pd.DataFrame(vocab.vectors.data[rows.to_numpy()], rows.index, copy=False)
+    vocab = import_module("spacy").load(model, config={"nlp": {"pipeline": []}}).vocab
+    if not vocab.vectors.key2row:
+        raise ValueError(f"{model} has no table of word vectors. Most that end in _lg have one.")
+    rows = pd.Series({vocab.strings[key]: row for key, row in vocab.vectors.key2row.items()})
+    lowered = rows.groupby(rows.index.map(str.lower), sort=False)
+    rows = lowered.first() if (lowered.nunique() == 1).all() else rows
+    return _select(pd.DataFrame(vocab.vectors.data[rows.to_numpy()], rows.index, copy=False), words)
 
 
 def fetch_word_vectors(words: Iterable[str] | None = None) -> pd.DataFrame:
@@ -152,11 +156,6 @@ def _table(vectors_file: Path, words: list[str], words_file: Path) -> pd.DataFra
     return pd.DataFrame(vectors.astype(np.float32), pd.Index(words, name="word"))
 
 
-def _select(table: _Table, words: Iterable[str] | None) -> _Table:
-    if words is None:
-        return table.rename_axis("word")
-    if isinstance(words, str):
-        raise TypeError(f"words must be a sequence of words, got the one string {words!r}.")
-    asked = pd.Index(list(words), name="word").unique()
-    positions = find_words(table.index, asked)
-    return table.iloc[positions[positions >= 0]].set_axis(asked[positions >= 0])
+def _select(table: pd.DataFrame, words: Iterable[str] | None) -> pd.DataFrame:
+    table = table.rename_axis("word")
+    return table if words is None else lookup(table, distinct_words(words), warn=True)

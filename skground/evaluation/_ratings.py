@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn.exceptions import UndefinedMetricWarning
 
-from skground.evaluation._bootstrap import percentile_interval, resampled_spearman, spearman
-from skground.evaluation._tables import check_coverage, known_rows
-from skground.graph import unit_rows
-from skground.utils import slices
+from skground.evaluation._bootstrap import (
+    percentile_interval,
+    resampled_errors,
+    spearman,
+    spearman_influences,
+)
+from skground.evaluation._tables import cover, paired_cosines
 from skground.utils._messages import quote_words
 
 _WORDS = ["word1", "word2"]
@@ -64,30 +67,73 @@ class SimilarityResult:
         return self.bootstrap()
 
     def bootstrap(
-        self, confidence: float = 0.95, *, n_resamples: int = 2000, random_state: int | None = 0
+        self,
+        confidence: float = 0.95,
+        *,
+        resample: str = "words",
+        n_resamples: int = 2000,
+        random_state: int | None = 0,
     ) -> tuple[float, float]:
-        """Compute a percentile interval of ρ, by resampling the pairs with replacement."""
-        (rhos,) = resampled_spearman([self.cosines], self.ratings, n_resamples, random_state)
-        return percentile_interval(rhos, confidence)
+        """Compute an interval of ρ by resampling the words or, as if independent, the pairs."""
+        influences = spearman_influences(self.cosines, self.ratings)
+        errors = resampled_errors(
+            influences, self.pairs[_WORDS], resample, n_resamples, random_state
+        )
+        # Fisher's transform keeps the interval within -1 and 1.
+        rho = np.clip(self.rho, -1 + 1e-12, 1 - 1e-12)
+        return percentile_interval(np.tanh(np.arctanh(rho) + errors / (1 - rho**2)), confidence)
+
+    def gain_over(
+        self,
+        baseline: "SimilarityResult",
+        confidence: float = 0.95,
+        *,
+        resample: str = "words",
+        n_resamples: int = 2000,
+        random_state: int | None = 0,
+    ) -> "SimilarityComparison":
+        """Test this result against another model's, as :func:`compare_similarity` does."""
+        keys = [*_WORDS, "rating"]
+        a, b = (each.pairs for each in (baseline, self))
+        shared = a.merge(b.drop_duplicates(keys), on=keys, suffixes=("_a", "_b"))
+        if len(shared) < _MIN_PAIRS:
+            raise ValueError(
+                f"The two models share too few words: both cover {len(shared)} of the "
+                f"{self.n_total:,} rated pairs, and ρ needs {_MIN_PAIRS}."
+            )
+        models = shared[["cosine_a", "cosine_b"]].to_numpy().T
+        ratings = shared["rating"].to_numpy()
+        rho_a, rho_b = (spearman(cosines, ratings) for cosines in models)
+        influences = np.subtract(*(spearman_influences(cosines, ratings) for cosines in models))
+        errors = resampled_errors(influences, shared[_WORDS], resample, n_resamples, random_state)
+        differences = np.clip(rho_a - rho_b + errors, -2, 2)
+        tail = (1 + min(np.sum(differences <= 0), np.sum(differences >= 0))) / (1 + n_resamples)
+        return SimilarityComparison(
+            rho_a=rho_a,
+            rho_b=rho_b,
+            difference=rho_a - rho_b,
+            interval=percentile_interval(differences, confidence),
+            p_value=np.nan if np.isnan(rho_a - rho_b) else min(1.0, float(2 * tail)),
+            n_used=len(shared),
+            n_total=self.n_total,
+        )
 
     def __repr__(self) -> str:
         return (
-            f"SimilarityResult(rho={self.rho:.3f}, rating={self.rating!r}, "
+            f"{type(self).__name__}(rho={self.rho:.3f}, rating={self.rating!r}, "
             f"n_used={self.n_used}, n_total={self.n_total})"
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class SimilarityComparison:
     """What :func:`compare_similarity` found, on the pairs that both models cover.
 
     Attributes
     ----------
     rho_a, rho_b : float
-    difference : float
-        ``rho_a - rho_b``.
-    interval : tuple of float
-        The percentile interval of the difference.
+    difference, interval : float, and tuple of float
+        ``rho_a - rho_b`` and its interval: the opposite of ``gain`` and ``gain_interval``.
     p_value : float
         Two-sided, against no difference. It is at least ``2 / (n_resamples + 1)``.
     n_used, n_total : int
@@ -101,6 +147,24 @@ class SimilarityComparison:
     p_value: float
     n_used: int
     n_total: int
+
+    @property
+    def gain(self) -> float:
+        """The second model's ρ less the first's, as the commands and the report give it."""
+        return self.rho_b - self.rho_a
+
+    @property
+    def gain_interval(self) -> tuple[float, float]:
+        """The interval of ``gain``."""
+        return 0 - self.interval[1], 0 - self.interval[0]
+
+    def __repr__(self) -> str:
+        low, high = self.gain_interval
+        return (
+            f"SimilarityComparison(rho_a={self.rho_a:.3f}, rho_b={self.rho_b:.3f}, "
+            f"gain={self.gain:+.3f}, gain_interval=({low:+.3f}, {high:+.3f}), "
+            f"p_value={self.p_value:.3f}, n_used={self.n_used})"
+        )
 
 
 def similarity(
@@ -135,17 +199,9 @@ def similarity(
     SimilarityResult(rho=1.000, rating='semantic', n_used=3, n_total=4)
     """
     rated, rating = rated_pairs(pairs, rating)
-    codes, words = pd.concat([rated["word1"], rated["word2"]]).factorize()
-    values, known = known_rows(vectors, words)
-    codes = codes.reshape(2, -1)
-    used = known[codes].all(axis=0)
-    unknown = words[~known].tolist()
-    too_few = _too_few(used.sum(), len(rated))
-    check_coverage(vectors, unknown, len(words), too_few=too_few, warn=warn)
-
-    first, second = (known.cumsum() - 1)[codes[:, used]]
-    scored = rated[used]
-    scored.insert(2, "cosine", _cosines(values, first, second))
+    unit, rows, unknown = cover(vectors, rated[_WORDS], "rated pairs", _MIN_PAIRS, warn=warn)
+    scored = rated[used := (rows >= 0).all(axis=1)]
+    scored.insert(2, "cosine", paired_cosines(unit, *rows[used].T))
     rho = spearman(scored["cosine"].to_numpy(), scored["rating"].to_numpy())
     if np.isnan(rho):
         message = "ρ is undefined: the pairs used all have the same cosine or the same rating."
@@ -160,10 +216,11 @@ def compare_similarity(
     rating: str | None = None,
     *,
     confidence: float = 0.95,
+    resample: str = "words",
     n_resamples: int = 2000,
     random_state: int | None = 0,
 ) -> SimilarityComparison:
-    """Test whether two models differ in ρ, by a paired bootstrap over the pairs both cover.
+    """Test the second model's gain in ρ over the first, on the pairs that both cover.
 
     Parameters
     ----------
@@ -173,6 +230,9 @@ def compare_similarity(
     rating : str, optional
         As in :func:`similarity`.
     confidence : float, default=0.95
+    resample : {"words", "pairs"}, default="words"
+        What the paired bootstrap draws. Pairs that share a word err together, so drawing pairs
+        overstates how sure a gain is to hold for other words.
     n_resamples : int, default=2000
     random_state : int or None, default=0
 
@@ -180,23 +240,9 @@ def compare_similarity(
     -------
     SimilarityComparison
     """
-    rated = rated_pairs(pairs, rating)[0].reset_index(drop=True)
-    a, b = (similarity(vectors, rated, warn=False).pairs for vectors in (vectors_a, vectors_b))
-    a, b = a.align(b, join="inner", axis=0)
-    if too_few := _too_few(len(a), len(rated)):
-        raise ValueError(f"{too_few} The two models share too few words.")
-    models, ratings = [a["cosine"].to_numpy(), b["cosine"].to_numpy()], a["rating"].to_numpy()
-    rho_a, rho_b = (spearman(cosines, ratings) for cosines in models)
-    gains = np.subtract(*resampled_spearman(models, ratings, n_resamples, random_state))
-    tail = (1 + min(np.sum(gains <= 0), np.sum(gains >= 0))) / (1 + len(gains))
-    return SimilarityComparison(
-        rho_a=rho_a,
-        rho_b=rho_b,
-        difference=rho_a - rho_b,
-        interval=percentile_interval(gains, confidence),
-        p_value=min(1.0, float(2 * tail)) if len(gains) else np.nan,
-        n_used=len(a),
-        n_total=len(rated),
+    a, b = (similarity(vectors, pairs, rating, warn=False) for vectors in (vectors_a, vectors_b))
+    return b.gain_over(
+        a, confidence, resample=resample, n_resamples=n_resamples, random_state=random_state
     )
 
 
@@ -206,6 +252,8 @@ def rated_pairs(pairs: pd.DataFrame, rating: str | None) -> tuple[pd.DataFrame, 
         raise TypeError(
             f"pairs must be a DataFrame, as from read_pairs; got {type(pairs).__name__}."
         )
+    if "word3" in pairs.columns:
+        raise ValueError("These rows have three words. Score triplets with odd_one_out.")
     numeric = [n for n, dtype in pairs.dtypes.items() if dtype.kind in "biuf" and n not in _WORDS]
     if not (numeric and set(_WORDS) <= set(pairs.columns) and pairs.columns.is_unique):
         raise ValueError(
@@ -226,16 +274,3 @@ def rated_pairs(pairs: pd.DataFrame, rating: str | None) -> tuple[pd.DataFrame, 
             "infinite rating. If the word is 'nan' or 'null', read it with skground.io.read_pairs."
         )
     return rated, rating
-
-
-def _too_few(n_used: int, n_total: int) -> str:
-    reason = f"Only {n_used} of the {n_total:,} rated pairs can be scored; ρ needs {_MIN_PAIRS}."
-    return reason if n_used < _MIN_PAIRS else ""
-
-
-def _cosines(values: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    unit = unit_rows(values, np.float64)
-    step = max(1, 2**16 // max(1, unit.shape[1]))  # Gathered rows stay in the cache.
-    parts = slices(len(first), step)
-    cosines = np.concatenate([np.vecdot(unit[first[part]], unit[second[part]]) for part in parts])
-    return cosines.round(12)  # Equal cosines must tie, whatever the rounding on the way.

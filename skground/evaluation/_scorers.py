@@ -10,6 +10,8 @@ from sklearn.model_selection import BaseCrossValidator
 from skground.composition import word_vectors
 from skground.evaluation._categories import Categories, categorization, gold_categories
 from skground.evaluation._ratings import rated_pairs, similarity
+from skground.evaluation._rsa import as_similarities, rsa
+from skground.evaluation._triplets import answered_triplets, odd_one_out
 
 
 class similarity_scorer:
@@ -63,6 +65,49 @@ class categorization_scorer:
     def __repr__(self) -> str:
         words = f"<{len(self.categories)} words>"
         return f"categorization_scorer({words}, clusterer={self.clusterer!r})"
+
+
+class odd_one_out_scorer:
+    """Score a fitted model by the accuracy of :func:`odd_one_out`; pass it as ``scoring``.
+
+    Parameters
+    ----------
+    triplets : DataFrame
+        Development triplets. Those among the words of the scored rows count.
+    """
+
+    def __init__(self, triplets: pd.DataFrame) -> None:
+        answered_triplets(triplets)
+        self.triplets = triplets
+
+    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+        vectors = word_vectors(estimator, X, y, all_words=False)
+        return odd_one_out(vectors, self.triplets, warn=False).accuracy
+
+    def __repr__(self) -> str:
+        return f"odd_one_out_scorer(<{len(self.triplets)} triplets>)"
+
+
+class rsa_scorer:
+    """Score a fitted model by the ρ of :func:`rsa`; pass it as ``scoring``.
+
+    Parameters
+    ----------
+    matrix : DataFrame
+        A development matrix. Its cells among the words of the scored rows count.
+    kind : {"similarity", "dissimilarity"}, optional
+    """
+
+    def __init__(self, matrix: pd.DataFrame, kind: str | None = None) -> None:
+        self.matrix = matrix
+        self.kind = as_similarities(matrix, kind)[1]
+
+    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+        vectors = word_vectors(estimator, X, y, all_words=False)
+        return rsa(vectors, self.matrix, self.kind, warn=False).rho
+
+    def __repr__(self) -> str:
+        return f"rsa_scorer(<{len(self.matrix)} words>, kind={self.kind!r})"
 
 
 class AllRows(BaseCrossValidator):

@@ -10,12 +10,12 @@ from typing import Literal
 import pandas as pd
 
 from skground.checks import check_choice
+from skground.io._cells import read_cells
 from skground.io._errors import PathName, examples, fault, warn
-from skground.io._formulas import unescape_formula
 from skground.io._header import WORD_NAME, find_header, name_key
 from skground.io._rows import Row, open_rows
 from skground.io._table import QUOTING_ADVICE
-from skground.io._typed import doubt_title, split_at_colons, typed_word
+from skground.io._typed import doubt_title, split_at_colons
 from skground.utils._messages import counted, quoted
 
 _WORD = re.compile(rf"{WORD_NAME}|name|exemplar|member|object")
@@ -59,16 +59,10 @@ def read_categories(
     """
     check_choice("layout", layout, (None, "columns", "lists"))
     with open_rows(path, encoding=encoding, separator=separator, sheet=sheet) as source:
-        rows = [(number, _tidied(cells)) for number, cells in source.rows]
-    spaced = source.separator == " "
-    rows = [row for row in rows if row[1] and not _is_comment(row[1], spaced)]
-    if not rows:
-        raise fault(path, "the file is empty.")
+        rows = read_cells(path, source)
     if 2 * sum(len(cells) == 1 and "#" in cells[0][1:] for _, cells in rows) > len(rows):
         rows = [(number, " ".join(cells).rsplit("#", 1)) for number, cells in rows]
     rows = list(split_at_colons(iter(rows)))
-    margin = min(next(i for i, cell in enumerate(cells) if cell) for _, cells in rows)
-    rows = [(number, cells[margin:]) for number, cells in rows]
 
     header = find_header(rows, partial(_header_fit, rows))
     body = rows[rows.index(header) + 1 :] if header else _below_titles(path, rows)
@@ -82,19 +76,6 @@ def read_categories(
         cause = f"{quoted(lists[0][1])} looks like several words: give each a cell of its own."
         raise fault(path, cause, lists[0][0])
     return _series(path, entries)
-
-
-def _tidied(cells: list[str]) -> list[str]:
-    cells = [unescape_formula(typed_word(cell)) for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
-
-
-def _is_comment(cells: list[str], spaced: bool) -> bool:
-    first = cells[0]
-    alone = len(cells) == 1 and "#" not in first[1:]
-    return first.startswith("# ") or (first == "#" and spaced) or (first[:1] == "#" and alone)
 
 
 def _header_fit(rows: list[Row], row: Row) -> int:

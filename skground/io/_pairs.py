@@ -16,6 +16,7 @@ from skground.utils._messages import counted, quoted
 
 _FIRST = rf"({WORD_NAME}|w)(1|a|one)|(first|left)({WORD_NAME})?|cue|prime"
 _SECOND = rf"({WORD_NAME}|w)(2|b|two)|(second|right)({WORD_NAME})?|target"
+_THIRD = rf"({WORD_NAME}|w)(3|c|three)|odd(oneout)?"
 _JOINED = re.compile(r"([^#]+)#([^#]+)")
 _SUMMARY = {"total", "sum", "mean", "average"}
 
@@ -85,6 +86,9 @@ def read_pairs(
 def _word_columns(table: Table) -> list[int]:
     keys = {i: name_key(table.names[i]) for i in table.word_columns}
     named = [[i for i in keys if re.fullmatch(role, keys[i])] for role in (_FIRST, _SECOND)]
+    if _has_three_words(table, all(named)):
+        cause = "its rows have three words, so they are no rated pairs. Read it as triplets."
+        raise fault(table.path, cause)
     if all(named):
         return [columns[0] for columns in named]
     texts = sorted({*table.texts, *keys})
@@ -105,6 +109,17 @@ def _word_columns(table: Table) -> list[int]:
             table.path, f"took the words from {used}. To choose, name two columns word1 and word2."
         )
     return texts[:2]
+
+
+def _has_three_words(table: Table, is_named: bool) -> bool:
+    """Whether a third column is named as a word, or varies as words do, unlike a part of speech."""
+    if any(re.fullmatch(_THIRD, name_key(name)) for name in table.names):
+        return True
+    if is_named or len(table.texts) < 3:
+        return False
+    *pair, third = (set(table.column(i)) for i in table.texts[:3])
+    is_short = all(cell.count(" ") < 3 for cell in third)
+    return is_short and len(third) > 3 and 2 * len(third) >= min(map(len, pair))
 
 
 def _is_summary(words: list[str]) -> bool:

@@ -37,9 +37,10 @@ def open_rows(
     separator: str | None,
     sheet: str | None,
     quotes_among_spaces: bool = True,
+    min_columns: int = 2,
 ) -> Iterator[Rows]:
     if suffixes(path)[0] in WORKBOOKS:
-        with open_sheet(path, sheet) as rows:
+        with open_sheet(path, sheet, min_columns) as rows:
             yield Rows(rows, None)
         return
     with open_lines(path, encoding) as lines:

@@ -10,7 +10,7 @@ from zipfile import ZipFile
 from skground.io._errors import PathName, examples, fault
 from skground.io._files import damage_reported, open_bytes
 from skground.io._limits import MAX_WORKBOOK_BYTES
-from skground.utils._messages import quoted
+from skground.utils._messages import counted, quoted
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _KIND = "an .xlsx workbook"
@@ -18,7 +18,9 @@ _LAST_ROW = 1_048_576  # Excel's own limit.
 
 
 @contextmanager
-def open_sheet(path: PathName, name: str | None) -> Iterator[Iterator[tuple[int, list[str]]]]:
+def open_sheet(
+    path: PathName, name: str | None, min_columns: int = 2
+) -> Iterator[Iterator[tuple[int, list[str]]]]:
     """Open the sheet so named, or else the first visible one that holds a table."""
     import openpyxl  # Slow to import, and most files are text.
 
@@ -33,10 +35,10 @@ def open_sheet(path: PathName, name: str | None) -> Iterator[Iterator[tuple[int,
                 raise fault(path, cause)
             book = openpyxl.load_workbook(file, read_only=True, data_only=True)
         with closing(book):
-            yield _rows(path, _choose(path, book.worksheets, name))
+            yield _rows(path, _choose(path, book.worksheets, name, min_columns))
 
 
-def _choose(path: PathName, sheets: list[Any], name: str | None) -> Any:
+def _choose(path: PathName, sheets: list[Any], name: str | None, min_columns: int) -> Any:
     if name is not None:
         for sheet in sheets:
             if sheet.title.casefold() == name.casefold():
@@ -47,10 +49,12 @@ def _choose(path: PathName, sheets: list[Any], name: str | None) -> Any:
         sheet
         for sheet in sheets
         if sheet.sheet_state == "visible"
-        and any(sum(map(bool, cells)) > 1 for _, cells in islice(_rows(path, sheet), 50))
+        and any(sum(map(bool, cells)) >= min_columns for _, cells in islice(_rows(path, sheet), 50))
     ]
     if not tables:
-        raise fault(path, "no visible sheet holds a table of two columns or more.")
+        raise fault(
+            path, f"no visible sheet holds a table of {counted(min_columns, 'column')} or more."
+        )
     if len(tables) > 1:
         titles = examples(sheet.title for sheet in tables)
         raise fault(path, f"the sheets {titles} each hold a table. Give sheet to choose.")

@@ -18,6 +18,7 @@ from skground.io._formulas import escape_formula
 from skground.io._limits import MAX_WORD_BYTES, check_shape
 from skground.io._numbers import is_fraction
 from skground.io._selection import batch_rows
+from skground.words import as_table
 
 
 class _Vectors(NamedTuple):
@@ -57,7 +58,7 @@ def write_vectors(vectors: pd.DataFrame, path: PathName) -> None:
     form = _FORMATS[suffix]
     if compression and suffix in (".parquet", ".npz"):
         raise fault(path, f"leave out {compression}: other programs expect a plain {suffix} file.")
-    table = _checked(path, vectors)
+    table = _checked(path, as_table(vectors))
     texts = table.words + table.names if form.has_names else table.words
     if unfit := list(filter(re.compile(form.unfit).search, texts)):
         raise fault(path, f"cannot write {examples(unfit)}: {form.advice}")
@@ -95,7 +96,8 @@ def _text_rows(words: list[str], values: np.ndarray, separator: str) -> Iterator
     width = values.shape[1]
     size = batch_rows(width)
     for start in range(0, len(words), size):
-        cells = pa.array(values[start : start + size].ravel()).cast(pa.string())
+        cells = pa.array(values[start : start + size].ravel(), from_pandas=True).cast(pa.string())
+        cells = cells.fill_null("nan" if separator == " " else "")
         offsets = np.arange(0, len(cells) + 1, width, dtype=np.int32)
         numbers = pc.binary_join(pa.ListArray.from_arrays(offsets, cells), separator).to_pylist()
         rows = zip(words[start : start + size], numbers, strict=True)

@@ -4,6 +4,8 @@ A ``from_*`` method computes and draws; ``plot`` draws again, without computing.
 """
 
 from skground.plots._comparison import ComparisonDisplay
+from skground.plots._odd_one_out import OddOneOutDisplay
+from skground.plots._rsa import RSADisplay
 from skground.plots._similarity import SimilarityDisplay
 from skground.plots._training import TrainingCurveDisplay, find_history
 from skground.plots._word_map import WordMapDisplay
@@ -11,6 +13,8 @@ from skground.utils._messages import printable
 
 __all__ = [
     "ComparisonDisplay",
+    "OddOneOutDisplay",
+    "RSADisplay",
     "SimilarityDisplay",
     "TrainingCurveDisplay",
     "WordMapDisplay",

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from skground.comparison import Comparison, Result, score_of
-from skground.evaluation import SimilarityResult
+from skground.evaluation import OddOneOutResult, SimilarityResult
 from skground.plots._style import BLUE, LITERAL, ORANGE, new_axes, shortened, tidy, wrapped
 
 _NAME_WIDTH = 20
@@ -16,7 +16,7 @@ _MIN_SPAN = 0.1
 
 
 class ComparisonDisplay:
-    """A row for each model, with its score and, for ρ, its 95% bootstrap interval.
+    """A row for each model, with its score and any 95% interval.
 
     Parameters
     ----------
@@ -55,18 +55,29 @@ class ComparisonDisplay:
 
     @classmethod
     def from_results(
-        cls, results: Mapping[str, Result], *, chosen: str | None = None, ax: Any = None
+        cls, results: Mapping[str, Any], *, chosen: str | None = None, ax: Any = None
     ) -> Self:
-        """Draw each model's result of ``similarity``, or each model's of ``categorization``."""
-        rated = {name: r for name, r in results.items() if isinstance(r, SimilarityResult)}
-        if 0 < len(rated) < len(results):
-            raise ValueError("ρ and F do not share an axis: give results of one kind.")
-        ratings = ", ".join(dict.fromkeys(str(result.rating) for result in rated.values()))
+        """Draw each model's result from ``skground.evaluation``. All must be of one kind.
+
+        A model may have a dict of results by rating instead, as ``write_report`` takes them. Each
+        rating then has a row for each model, and ``chosen`` marks the first of its model's rows.
+        """
+        nested = {name: each for name, each in results.items() if isinstance(each, Mapping)}
+        labels = list(dict.fromkeys(label for each in nested.values() for label in each))
+        rows = {name: each for name, each in results.items() if name not in nested}
+        for label in labels:
+            for name in (name for name, each in nested.items() if label in each):
+                rows[row := name if len(labels) == 1 else f"{name}, {label}"] = nested[name][label]
+                chosen = row if name == chosen else chosen
+        if len(measures := {_measure(result) for result in rows.values()}) > 1:
+            raise ValueError("ρ, accuracy and F do not share an axis: give results of one kind.")
+        ratings = labels or dict.fromkeys(getattr(each, "rating", "") for each in rows.values())
+        about = shortened(", ".join(map(str, ratings)), 16)
         return cls(
-            {name: score_of(result) for name, result in results.items()},
-            intervals={name: result.interval for name, result in rated.items()},
+            {name: score_of(result) for name, result in rows.items()},
+            intervals={n: each.interval for n, each in rows.items() if hasattr(each, "interval")},
             chosen=chosen,
-            score_name=f"ρ ({shortened(ratings, 16)})" if rated else "F-score",
+            score_name="".join(measures) + f" ({about})" * bool(about),
         ).plot(ax)
 
     @classmethod
@@ -118,3 +129,11 @@ class ComparisonDisplay:
 
 def _row_label(name: Any) -> str:
     return wrapped(name, _NAME_WIDTH, lines=6)
+
+
+def _measure(result: Result) -> str:
+    if not isinstance(result, Result):
+        raise TypeError(f"Expected a result from skground.evaluation, got {type(result).__name__}.")
+    if isinstance(result, OddOneOutResult):
+        return "Accuracy"
+    return "ρ" if isinstance(result, SimilarityResult) else "F-score"

@@ -14,7 +14,7 @@ from skground.evaluation import ChineseWhispers
 from skground.graph import unit_rows
 from skground.plots._labels import Labels
 from skground.plots._style import GREY, new_axes
-from skground.words import find_words
+from skground.words import as_table, find_words
 
 # Dark enough to read as small text on white.
 _COLOURS = (
@@ -84,7 +84,7 @@ class WordMapDisplay:
         ax : Axes, optional
         """
         check_count("max_words", max_words)
-        rows, given = _mapped_rows(vectors, clusters)
+        rows, given = _mapped_rows(vectors := as_table(vectors), clusters)
         n_total = len(rows)
         sample = np.sort(np.random.default_rng(random_state).permutation(n_total)[:max_words])
         if len(sample) < 2:

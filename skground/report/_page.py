@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 import skground
 from skground.comparison import Comparison
-from skground.evaluation import CategorizationResult, SimilarityResult
+from skground.evaluation import CategorizationResult, OddOneOutResult, SimilarityResult
 from skground.io import atomic_write
 from skground.plots import printable
 from skground.report import _scores, _words
@@ -27,6 +27,7 @@ def write_report(
     comparison: Comparison | None = None,
     vectors: Mapping[str, pd.DataFrame] | None = None,
     similarities: Mapping[str, Mapping[str, SimilarityResult]] | None = None,
+    triplets: Mapping[str, Mapping[str, OddOneOutResult]] | None = None,
     clusterings: Mapping[str, CategorizationResult] | None = None,
     estimators: Mapping[str, Any] | None = None,
     words: Iterable[str] | None = None,
@@ -53,7 +54,9 @@ def write_report(
     vectors : dict of DataFrame, optional
         By model name. They give the map, the clusters and the neighbours.
     similarities : dict of dict of SimilarityResult, optional
-        By model name, and then by rating.
+        By model name, and then by rating or matrix. Gains are over the first model.
+    triplets : dict of dict of OddOneOutResult, optional
+        By model name, and then by the name of the triplets.
     clusterings : dict of CategorizationResult, optional
         By model name.
     estimators : dict, optional
@@ -83,7 +86,8 @@ def write_report(
     )
     similarities = {name: r for name, r in _by_name("similarities", similarities).items() if r}
     clusterings = _by_name("clusterings", clusterings)
-    names = [*vectors, *similarities, *clusterings, *estimators]
+    triplets = {name: r for name, r in _by_name("triplets", triplets).items() if r}
+    names = [*vectors, *similarities, *triplets, *clusterings, *estimators]
     if not names:
         raise ValueError("There is nothing to report: give a comparison, vectors or results.")
     chosen = comparison.chosen if comparison else None
@@ -93,6 +97,7 @@ def write_report(
         sections: dict[str, Any] = {
             "comparison": comparison and _scores.comparison_section(comparison),
             "ratings": _scores.rating_sections(similarities, chosen),
+            "triplets": _scores.triplet_sections(triplets, chosen),
             "categories": clusterings and _scores.category_section(clusterings, chosen),
             "training": _scores.training_sections(estimators, featured),
         } | _words.word_sections(
@@ -137,5 +142,6 @@ def _template() -> jinja2.Template:
         lstrip_blocks=True,
     )
     environment.filters["score"] = lambda value: f"{value:.3f}" if np.isfinite(value) else "n/a"
+    environment.filters["signed"] = lambda value: f"{value:+.3f}" if np.isfinite(value) else "n/a"
     environment.filters["thousands"] = "{:,}".format
     return environment.get_template("page.html")

@@ -1,13 +1,27 @@
 """The sections about scores and training."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from markupsafe import Markup
 
 from skground.comparison import Comparison, Result, score_of
-from skground.evaluation import CategorizationResult, SimilarityResult
-from skground.plots import ComparisonDisplay, SimilarityDisplay, TrainingCurveDisplay, find_history
+from skground.evaluation import (
+    CategorizationResult,
+    OddOneOutResult,
+    RSAResult,
+    SimilarityComparison,
+    SimilarityResult,
+)
+from skground.plots import (
+    ComparisonDisplay,
+    OddOneOutDisplay,
+    RSADisplay,
+    SimilarityDisplay,
+    TrainingCurveDisplay,
+    find_history,
+)
 from skground.report._svg import as_svg, blank_axes
 
 _MAX_SCATTERS, _MAX_TRAINED, _N_DISAGREEMENTS = 4, 4, 8
@@ -21,6 +35,7 @@ def comparison_section(comparison: Comparison) -> dict[str, Any]:
     return {
         "is_rated": is_rated,
         "best": best,
+        "gains": _gains({n: each.test for n, each in entries.items()}) if is_rated else {},
         "controls": list(comparison.controls),
         "rows": [
             (name, score_of(entry.development), score_of(entry.test), entry.test)
@@ -35,21 +50,34 @@ def rating_sections(
     similarities: Mapping[str, Mapping[str, SimilarityResult]], chosen: str | None
 ) -> list[dict[str, Any]]:
     """A section for each rating."""
-    by_rating: dict[str, dict[str, SimilarityResult]] = {}
-    for name, results in similarities.items():
-        if not isinstance(results, Mapping):
-            raise TypeError("similarities must be like {'my model': {'semantic': result}}.")
-        for rating, result in results.items():
-            by_rating.setdefault(rating, {})[name] = result
     return [
         {
             "rating": rating,
             "results": results,
+            "gains": _gains(results),
             "same_pairs": len({tuple(r.pairs.index) for r in results.values()}) == 1,
             "plot": _score_plot(results, chosen),
             "detail": _rating_detail({chosen: results[chosen]} if chosen in results else results),
         }
-        for rating, results in by_rating.items()
+        for rating, results in _by_benchmark("similarities", similarities).items()
+    ]
+
+
+def triplet_sections(
+    triplets: Mapping[str, Mapping[str, OddOneOutResult]], chosen: str | None
+) -> list[dict[str, Any]]:
+    """A section for each set of triplets."""
+    return [
+        {
+            "name": label,
+            "results": results,
+            "plot": _score_plot(results, chosen),
+            "details": [
+                _drawn(OddOneOutDisplay(result, name=name))
+                for name, result in list(results.items())[:_MAX_SCATTERS]
+            ],
+        }
+        for label, results in _by_benchmark("triplets", triplets).items()
     ]
 
 
@@ -66,14 +94,36 @@ def training_sections(estimators: Mapping[str, Any], featured: str) -> dict[str,
     shown = sorted(histories, key=lambda name: name != featured)[:_MAX_TRAINED]
     curves = {
         name: [
-            as_svg(
-                TrainingCurveDisplay({stage: records}).plot(blank_axes(TrainingCurveDisplay.SIZE))
-            )
+            _drawn(TrainingCurveDisplay({stage: records}))
             for stage, records in histories[name].items()
         ]
         for name in shown
     }
     return {"curves": curves, "n_left_out": len(histories) - len(shown)}
+
+
+def _by_benchmark(argument: str, by_model: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    by_benchmark: dict[str, dict[str, Any]] = {}
+    for name, results in by_model.items():
+        if not isinstance(results, Mapping):
+            raise TypeError(f"{argument} must be like {{'my model': {{'semantic': result}}}}.")
+        for label, result in results.items():
+            by_benchmark.setdefault(label, {})[name] = result
+    return by_benchmark
+
+
+def _gains(results: Mapping[str, Any]) -> dict[str, SimilarityComparison]:
+    """Each later model's gain over the first, if they share enough pairs."""
+    (_, baseline), *others = results.items()
+    gains = {}
+    for name, result in others:
+        with suppress(ValueError):
+            gains[name] = result.gain_over(baseline)
+    return gains
+
+
+def _drawn(display: Any) -> Markup:
+    return as_svg(display.plot(blank_axes(display.SIZE)))
 
 
 def _score_plot(results: Mapping[str, Result], chosen: str | None) -> Markup | None:
@@ -93,7 +143,11 @@ def _rating_detail(results: Mapping[Any, Any]) -> list[dict[str, Any]]:
         scores = pairs[["cosine", "rating"]].astype(float)
         standard = (scores - scores.mean()) / scores.std()
         gaps = (standard["cosine"] - standard["rating"]).abs()
-        display = SimilarityDisplay(result, name=name).plot(blank_axes(SimilarityDisplay.SIZE))
+        display = (
+            RSADisplay(result, name=name)
+            if isinstance(result, RSAResult)
+            else SimilarityDisplay(result, name=name)
+        )
         worst = pairs.loc[gaps.dropna().nlargest(_N_DISAGREEMENTS).index].to_dict("records")
-        details.append({"name": name, "plot": as_svg(display), "disagreements": worst})
+        details.append({"name": name, "plot": _drawn(display), "disagreements": worst})
     return details

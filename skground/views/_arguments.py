@@ -11,6 +11,7 @@ from pandas.api.types import is_list_like
 from skground.views._container import Views
 from skground.views._conversion import index_words
 from skground.views._pairing import check_label_order, words_from_labels
+from skground.words import as_table
 
 
 def accepts_two_views(method: Callable[..., Any]) -> Callable[..., Any]:
@@ -24,6 +25,7 @@ def accepts_two_views(method: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(method)
     def wrapper(owner: Any, X: Any, *rest: Any, **kwargs: Any) -> Any:
+        X, rest = as_table(X), tuple(map(as_table, rest))
         labels = [kwargs.pop("y")] if "y" in kwargs else []
         arguments = [*rest, *labels]
         is_bundled = isinstance(X, Views) or getattr(owner, "view_sizes", None) is not None

@@ -10,7 +10,7 @@ from skground.utils._labels import string_labels
 from skground.views._conversion import as_view, as_words, index_words
 from skground.views._pairing import check_raw_order, join, leading_view, shared_row_numbers
 from skground.views._view import ABSENT, View
-from skground.words import find_words, other_words, respell
+from skground.words import as_table, find_words, other_words, respell
 
 
 class Views:
@@ -52,6 +52,7 @@ class Views:
     """
 
     def __init__(self, *, words: Any = None, **views: Any) -> None:
+        views = {name: as_table(view) for name, view in views.items()}
         names = sorted((name for name in views if views[name] is not None), key="text".__ne__)
         if not names:
             raise ValueError("Views needs at least one view, as in Views(text=..., visual=...).")

@@ -177,8 +177,8 @@ def test_the_command_line_and_python_know_the_same_words(run, vocabulary):
     assert run(f"{FIT} -o m.skg --fusion concat").code == 0
     expected = skground.word_vectors(skground.make_fusion("concat").fit(text, visual), text, visual)
     found = embedded(run, "m.skg --text vectors.vec")
-    assert list(found.index) == list(expected.index)
-    np.testing.assert_allclose(found, expected, atol=1e-5)
+    assert sorted(found.index) == sorted(expected.index)
+    np.testing.assert_allclose(found, expected.loc[found.index], atol=1e-5)
     assert {"owl", "date", "Date"} <= set(found.index)
     assert found.loc["owl"].iloc[16:].any()
 

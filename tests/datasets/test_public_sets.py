@@ -7,7 +7,7 @@ from scipy.stats import spearmanr
 from sklearn.preprocessing import normalize
 
 from skground import datasets
-from skground.evaluation import most_similar
+from skground.evaluation import most_similar, rsa
 
 pytestmark = [pytest.mark.usefixtures("data_dir"), pytest.mark.filterwarnings("error::UserWarning")]
 
@@ -170,3 +170,37 @@ def test_imagenet21k_gives_a_word_the_rows_of_its_classes():
     visual = datasets.fetch_imagenet21k()
     assert (visual.index.nunique(), visual.shape[1]) == (15_668, 384)
     assert "leopard" in most_similar(visual.groupby(level=0).mean(), "cheetah", 5)
+
+
+def test_the_german_sets_keep_their_capitals():
+    sizes = {"gur65": 65, "gur350": 350, "zg222": 222, "simlex999": 999, "wordsim353": 350}
+    for name, size in sizes.items():
+        pairs = datasets.fetch_german_pairs(name)
+        assert pairs.shape == (size, 3)
+        assert name == "simlex999" or pairs["word1"].str.istitle().mean() > 0.4
+    synonyms = datasets.fetch_openthesaurus()
+    assert {"abdüsen", "fortfahren"} <= set(synonyms["abreisen"])
+
+
+def test_sentences_analogies_and_the_matrix_have_their_published_sizes():
+    assert [len(datasets.fetch_sst2(part)) for part in ("train", "dev", "test")] == [
+        6920,
+        872,
+        1821,
+    ]
+    assert datasets.fetch_analogies().groupby("section").size().agg(["size", "sum"]).tolist() == [
+        9,
+        10_675,
+    ]
+    assert rsa(datasets.fetch_things().visual, datasets.fetch_things_matrix()).n_used == 48 * 47 / 2
+
+
+@pytest.mark.parametrize(("tracks", "accuracy"), [("hand", 0.606), ("automatic", 0.508)])
+def test_a_uniform_split_of_the_wetlab_recordings(tracks, accuracy):
+    shares = [
+        np.mean(
+            np.arange(len(r["segments"])) * len(r["sentences"]) // len(r["segments"]) == r["steps"]
+        )
+        for r in datasets.fetch_wetlab(tracks)
+    ]
+    assert (len(shares), np.mean(shares)) == (6, pytest.approx(accuracy, abs=0.001))

@@ -9,6 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from skground import datasets
+from skground.base import UnknownWordsWarning
 from skground.datasets import MissingDataError, _categories, _inputs
 
 RATINGS = st.dictionaries(st.sampled_from(["ant", "bee", "cod"]), st.integers(1, 3), min_size=1)
@@ -77,8 +78,15 @@ def tiny_spacy(monkeypatch):
     for word, vector in {"bat": [1, 0], "Paris": [0, 1]}.items():
         model.vocab.set_vector(word, np.float32(vector))
     model.vocab.vectors.add(model.vocab.strings.add("Bat"), row=model.vocab.vectors.find(key="bat"))
-    monkeypatch.setattr(_inputs, "_SPACY_MODEL", "spacy")
+    monkeypatch.setattr(_inputs, "find_spec", lambda name: True)
     monkeypatch.setattr(spacy, "load", lambda *args, **kwargs: model)
+    return model
+
+
+def test_a_spacy_model_that_tells_cases_apart_keeps_them(tiny_spacy):
+    tiny_spacy.vocab.set_vector("paris", np.float32([2, 2]))
+    vectors = datasets.fetch_spacy_vectors(["Paris", "paris"], model="de_core_news_lg")
+    assert vectors.to_numpy().tolist() == [[0, 1], [2, 2]]
 
 
 def test_spacy_vectors_have_one_row_a_word(tiny_spacy):
@@ -88,9 +96,10 @@ def test_spacy_vectors_have_one_row_a_word(tiny_spacy):
 
 
 def test_spacy_vectors_keep_the_order_and_spelling_asked_for(tiny_spacy):
-    vectors = datasets.fetch_spacy_vectors(["PARIS", "unknown", "bat_(animal)", "PARIS"])
-    assert list(vectors.index) == ["PARIS", "bat_(animal)"]
-    assert vectors.to_numpy().tolist() == [[0, 1], [1, 0]]
+    with pytest.warns(UnknownWordsWarning, match="1 of the 3 words .* 'unknown'"):
+        vectors = datasets.fetch_spacy_vectors(["PARIS", "unknown", "bat_(animal)", "PARIS"])
+    assert list(vectors.index) == ["PARIS", "unknown", "bat_(animal)"]
+    np.testing.assert_array_equal(vectors, [[0, 1], [np.nan, np.nan], [1, 0]])
     assert datasets.fetch_spacy_vectors([]).shape == (0, 2)
     with pytest.raises(TypeError, match="one string"):
         datasets.fetch_spacy_vectors("bat")
@@ -107,3 +116,17 @@ def test_the_pictograms_text_is_spacys(cache):
     pytest.importorskip("en_core_web_lg")
     text = datasets.load_pictograms().text
     np.testing.assert_allclose(datasets.fetch_spacy_vectors(text.index), text, 1e-3, 1e-6)
+
+
+def test_imagenet21k_takes_rows_from_the_hub_and_names_from_timm(cache, tmp_path, monkeypatch):
+    hub, tensors = pytest.importorskip("huggingface_hub"), pytest.importorskip("safetensors.numpy")
+    tensors.save_file({"head.weight": np.eye(2, dtype=np.float32)}, tmp_path / "weights")
+    monkeypatch.setattr(hub, "hf_hub_download", lambda *args, **kwargs: tmp_path / "weights")
+    for folder in ("timm-1.0.dist-info", "timm/data/_info"):
+        (info := tmp_path / folder).mkdir(parents=True)
+    (tmp_path / "timm-1.0.dist-info" / "METADATA").write_text("Name: timm\nVersion: 1.0\n")
+    (info / "imagenet21k_goog_synsets.txt").write_text("n2\nn1\n")
+    (info / "imagenet_synset_to_lemma.txt").write_text("n1\tOwl, hoot owl\nn2\tcat\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert datasets.fetch_imagenet21k().T.to_dict("list") == {"cat": [1, 0], "owl": [0, 1]}
+    assert list(datasets.fetch_imagenet21k(phrases=True).index) == ["cat", "owl", "hoot owl"]

@@ -11,6 +11,7 @@ from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.metrics.pairwise import cosine_similarity
 
 from skground.evaluation import CoverageWarning, compare_similarity, similarity
+from skground.evaluation._bootstrap import spearman_influences
 
 
 def rated(seed=0, n_words=20):
@@ -65,10 +66,43 @@ def test_interval_is_lazy_seeded_and_agrees_with_plain_resampling():
     assert result.interval == pickle.loads(pickle.dumps(similarity(vectors, pairs))).interval
     assert result.interval[0] < result.rho < result.interval[1]
     rng, ratings = np.random.default_rng(3), pairs["semantic"].to_numpy()
-    draws = [rng.integers(len(pairs), size=len(pairs)) for _ in range(100)]
+    draws = [rng.integers(len(pairs), size=len(pairs)) for _ in range(500)]
     rhos = [stats.spearmanr(cosines[draw], ratings[draw]).statistic for draw in draws]
-    interval = result.bootstrap(0.8, n_resamples=100, random_state=3)
-    assert interval == pytest.approx(np.quantile(rhos, [0.1, 0.9]))
+    interval = result.bootstrap(0.8, resample="pairs")
+    assert interval == pytest.approx(np.quantile(rhos, [0.1, 0.9]), abs=0.007)
+
+
+@given(st.integers(0, 1000))
+def test_an_items_influence_is_what_one_more_copy_of_it_does_to_rho(seed):
+    x, y = np.random.default_rng(seed).permuted([np.arange(12) // 2, np.arange(12) // 3], axis=1)
+    before = stats.spearmanr(x, y).statistic
+    more = [np.append(np.arange(12).repeat(300), item) for item in range(12)]
+    changes = [300 * (stats.spearmanr(x[rows], y[rows]).statistic - before) for rows in more]
+    np.testing.assert_allclose(spearman_influences(x, y), changes, atol=1e-3)
+
+
+def test_equally_good_models_seldom_differ_though_pairs_share_words():
+    p_values = []
+    for seed in range(150):
+        (truth, pairs, _), rng = rated(seed, 30), np.random.default_rng(seed + 1000)
+        a, b = (similarity(truth + rng.normal(0, 0.6, truth.shape), pairs) for _ in "ab")
+        tests = (b.gain_over(a, resample=each, n_resamples=200) for each in ("words", "pairs"))
+        p_values.append([test.p_value for test in tests])
+    by_words, by_pairs = np.mean(np.array(p_values) < 0.05, axis=0)
+    assert by_words <= 0.08 < 0.15 < by_pairs
+
+
+def test_pairs_that_share_no_word_lose_no_certainty():
+    vectors, _, _ = rated(n_words=400)
+    pairs = pd.DataFrame({"word1": vectors.index[::2], "word2": vectors.index[1::2]})
+    result = similarity(vectors, pairs.assign(rating=np.arange(200)))
+    assert result.interval == pytest.approx(result.bootstrap(resample="pairs"), abs=0.015)
+
+
+def test_a_gain_is_the_second_models_lead():
+    vectors, pairs, _ = rated()
+    found = compare_similarity(vectors[[0, 1]], vectors, pairs)
+    assert 0 < found.gain_interval[0] < found.gain == -found.difference < found.gain_interval[1]
 
 
 def test_three_pairs_have_an_interval():

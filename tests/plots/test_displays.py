@@ -11,9 +11,11 @@ from scipy.spatial.distance import cdist
 
 from skground import BimodalSAE, Pipeline, Views, make_fusion
 from skground.comparison import compare_fusions, split_gold
-from skground.evaluation import categorization, similarity
+from skground.evaluation import categorization, similarity, similarity_matrix
 from skground.plots import (
     ComparisonDisplay,
+    OddOneOutDisplay,
+    RSADisplay,
     SimilarityDisplay,
     TrainingCurveDisplay,
     WordMapDisplay,
@@ -155,3 +157,30 @@ def test_a_comparison_of_fusions_shows_its_held_out_scores(vectors, pairs):
     held_out = [similarity(entry.vectors, halves[1]).rho for entry in comparison.entries.values()]
     assert display.scatter_.get_offsets()[:, 0].tolist() == pytest.approx(held_out)
     assert display.chosen == "svd"
+
+
+def test_a_comparison_takes_the_nested_results_of_a_report(vectors, pairs):
+    good, poor = (similarity(each, pairs) for each in (vectors, vectors.iloc[:, 3:]))
+    display = ComparisonDisplay.from_results({"a": {"x": good}, "b": {"x": poor}}, chosen="b")
+    assert display.scores == {"a": good.rho, "b": poor.rho}
+    display = ComparisonDisplay.from_results({"a": {"x": good, "y": poor}, "b": {"x": poor}})
+    assert list(display.scores) == ["a, x", "b, x", "a, y"]
+
+
+def test_a_perfect_model_mirrors_peoples_matrix(vectors, categories):
+    display = RSADisplay.from_vectors(vectors, 1 - similarity_matrix(vectors), name="$m^$")
+    cells = display.image_.get_array().filled(0)
+    np.testing.assert_allclose(cells, cells.T, atol=0.2)
+    assert (np.diff(categories[display.words_].factorize()[0]) != 0).sum() == 3
+    display.figure_.canvas.draw()
+
+
+def test_agreement_rises_with_the_margin(vectors):
+    rows = np.random.default_rng(0).integers(60, size=(300, 3))
+    triplets = pd.DataFrame(vectors.index.to_numpy()[rows], columns=list("abc"))
+    triplets[["odd_a", "odd_b", "odd_c"]] = 0.01 + (
+        rows[:, [1, 0, 0]] % 4 == rows[:, [2, 2, 1]] % 4
+    )
+    margins, agreement = OddOneOutDisplay.from_vectors(vectors, triplets).line_.get_data()
+    assert (np.diff(margins) > 0).all()
+    assert agreement[0] < 0.4 < 0.9 < agreement[-1]

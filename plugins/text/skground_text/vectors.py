@@ -13,7 +13,7 @@ from skground.base import BaseWordExtractor
 from skground.checks import check_choice, check_count
 from skground.io import read_vectors
 from skground.utils import pack_words, unpack_words
-from skground.words import find_words, plain_form
+from skground.words import as_table, find_words, plain_form
 
 _PART = re.compile(r"[^\s_-]+")
 
@@ -62,8 +62,8 @@ class VectorLookup(BaseWordExtractor):
         check_choice("phrases", self.phrases, ("mean", "last", "unknown"))
         if self.limit is not None:
             check_count("limit", self.limit)
-        if isinstance(self.source, pd.DataFrame):
-            table = _unpack_table(self.source.iloc[: self.limit])
+        if isinstance(source := as_table(self.source), pd.DataFrame):
+            table = _unpack_table(source.iloc[: self.limit])
         elif isinstance(self.source, str | os.PathLike):
             path = Path(self.source).expanduser().resolve()
             table = _read(path, (path.stat().st_mtime_ns, path.stat().st_size), self.limit)

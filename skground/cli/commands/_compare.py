@@ -8,14 +8,15 @@ from typer import BadParameter, Option
 from skground.cli import _options as options
 from skground.cli._console import note, print_json, print_table, say, some, working
 from skground.cli._destinations import check_report, save_report
+from skground.cli._sources import ENGLISH
 
 if TYPE_CHECKING:
     from skground.comparison import Comparison, Entry
 
 
 def compare(
-    text: options.Text,
     visual: options.Visual,
+    text: options.Text = ENGLISH,
     ratings: options.Ratings = None,
     categories: options.Categories = None,
     rating: Annotated[
@@ -133,16 +134,15 @@ def _show(found: "Comparison", n_given: int, as_json: bool) -> None:
 def _record(name: str, entry: "Entry", baseline: "Entry") -> dict[str, Any]:
     """A model's score on both halves and, for ratings, its gain over the baseline."""
     from skground.comparison import score_of
-    from skground.evaluation import SimilarityResult, compare_similarity
+    from skground.evaluation import SimilarityResult
 
     record: dict[str, Any] = {"name": name, "choosing": score_of(entry.development)}
     record["held_out"] = score_of(entry.test)
-    if isinstance(entry.test, SimilarityResult):
+    if isinstance(entry.test, SimilarityResult) and isinstance(baseline.test, SimilarityResult):
         record |= {"interval": entry.test.interval, "gain": None, "gain_interval": None}
         if entry is not baseline:
-            held_out = entry.test.pairs.drop(columns="cosine")
-            gain = compare_similarity(entry.vectors, baseline.vectors, held_out)
-            record |= {"gain": gain.difference, "gain_interval": gain.interval}
+            found = entry.test.gain_over(baseline.test)
+            record |= {"gain": found.gain, "gain_interval": found.gain_interval}
     return record
 
 

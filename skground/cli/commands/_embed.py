@@ -2,14 +2,14 @@
 
 import warnings
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from skground.cli import _options as options
 from skground.cli._console import note, print_json, say, some, working
-from skground.cli._destinations import check_output
+from skground.cli._destinations import check_output, check_vector_format
+from skground.cli._sources import is_model
 from skground.utils._messages import counted
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ _WORD2VEC = {".txt", ".vec", ".bin"}
 
 
 def embed(
-    model_file: options.ModelFile,
+    source: options.Source,
     output: Annotated[
         Path,
         Option(
@@ -29,6 +29,9 @@ def embed(
             help="Its ending picks the format: .csv, .tsv, .vec, .txt, .bin, .parquet or .npz.",
         ),
     ],
+    words_file: Annotated[
+        Path | None, options.file_option("--words", help="Write only these words, in their order.")
+    ] = None,
     text: options.MoreText = None,
     visual: Annotated[
         Path | None, options.visual_option(help="New pictures, of the kind that it was fitted on.")
@@ -38,22 +41,26 @@ def embed(
     force: options.Force = False,
     as_json: options.Json = False,
 ) -> None:
-    """Write a model's word vectors to a file.
+    """Write word vectors to a file.
 
-    These are the pictured words' vectors. With --text, every word of that file gets one.
+    A model gives its pictured words' vectors. With --text, every word of that file gets one.
     """
-    check_output(output, [model_file, text, visual], replace=force)
-    _check_format(output)
-    from skground.cli._model import Model
+    check_output(output, [source, words_file, text, visual], replace=force)
+    check_vector_format(output)
+    if visual and not is_model(source):
+        raise ValueError(f"{source} is no model, so it takes no --visual. Run 'skground fit'.")
+    from skground.cli._opening import advice_for, note_unused_text, open_vectors, rows_for
     from skground.cli._reading import Reader
     from skground.io import write_vectors
 
-    reader = Reader(["text", "visual"], read, limit)
-    model = Model(model_file)
-    pictures = model.read_pictures(reader, visual) if visual else None
-    vectors = model.ground(model.read_text(reader, text), pictures)
+    note_unused_text(text, [source])
+    reader = Reader(["vectors", "words", "text", "visual"], read, limit)
+    words = reader.words(words_file) if words_file else None
+    vectors, model = open_vectors(reader, source, text, words, visual)
+    if words is not None:
+        vectors = rows_for(words, vectors, source, advice_for(model, text))
     if _WORD2VEC.intersection(suffix.lower() for suffix in output.suffixes[-2:]):
-        vectors = _without_spaces(vectors)
+        vectors = _without_spaces(_without_empty_rows(vectors) if words else vectors)
     with working(f"Writing {output}"):
         write_vectors(vectors, output)
     n_words, width = vectors.shape
@@ -61,21 +68,14 @@ def embed(
         print_json({"file": output, "words": n_words, "dimensions": width})
         return
     say(f"Wrote {counted(n_words, 'word')} of {counted(width, 'dimension')} to {output}.")
-    if text is None:
+    if model and not text and not words:
         note(model.advice)
 
 
-def _check_format(output: Path) -> None:
-    """Write one value under the same name elsewhere, so that a wrong ending shows at once."""
-    import pandas as pd
-
-    from skground.io import FormatError, write_vectors
-
-    with TemporaryDirectory() as folder:
-        try:
-            write_vectors(pd.DataFrame([0.5], ["word"]), Path(folder, output.name))
-        except FormatError as error:
-            raise FormatError(f"{output}:{str(error).partition(f'{output.name}:')[2]}") from error
+def _without_empty_rows(vectors: "pd.DataFrame") -> "pd.DataFrame":
+    if len(known := vectors.dropna(how="all")) < len(vectors):
+        warnings.warn("This format takes no empty rows, so they are left out.", stacklevel=2)
+    return known
 
 
 def _without_spaces(vectors: "pd.DataFrame") -> "pd.DataFrame":

@@ -9,15 +9,16 @@ from typer import Option
 from skground.cli import _options as options
 from skground.cli._console import print_json, say, working
 from skground.cli._options import only_values
+from skground.cli._sources import ENGLISH
 from skground.utils._messages import counted
 
 
 def fit(
-    text: options.Text,
     visual: options.Visual,
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", help="The file to write, as in model.skg.")
     ],
+    text: options.Text = ENGLISH,
     fusion: Annotated[
         str, Option(metavar="NAME", help="How to combine the two. 'skground plugins' lists them.")
     ] = "sae",

@@ -8,10 +8,13 @@ from typer import Argument, BadParameter
 
 from skground.cli import _options as options
 from skground.cli._console import print_rankings
+from skground.cli._sources import is_model
 
 
 def infer(
-    model_file: options.ModelFile,
+    model_file: Annotated[
+        Path, options.source_argument("MODEL", "A model from 'fit' or 'compare'.")
+    ],
     words: Annotated[
         list[str] | None, Argument(metavar="WORD", help="The words to describe.")
     ] = None,
@@ -39,6 +42,10 @@ def infer(
     for word in words or ():
         if "." in word and os.path.isfile(word):
             raise BadParameter(f"{word} is a file. To name a picture, put --picture before it.")
+    if not is_model(model_file):
+        raise ValueError(
+            f"{model_file} is no model, and word vectors cannot infer. Run 'skground fit'."
+        )
     from skground.cli._model import Model
     from skground.cli._reading import Reader
     from skground.cli.commands._guesses import describe_words, name_pictures, read_queries

@@ -1,16 +1,16 @@
 """``skground neighbours``."""
 
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
 
 from skground.cli import _options as options
 from skground.cli._console import print_rankings
+from skground.cli._sources import ENGLISH
 
 
 def neighbours(
-    source: Annotated[Path, options.file_argument("MODEL_OR_VECTORS", "Where the vectors are.")],
+    source: options.Source,
     words: Annotated[list[str], Argument(metavar="WORD...", help="The words to look up.")],
     top: options.Top = 10,
     text: options.MoreText = None,
@@ -19,12 +19,15 @@ def neighbours(
     as_json: options.Json = False,
 ) -> None:
     """List the words that are most like a word, by cosine."""
-    from skground.cli._model import note_unused_text, open_vectors
+    from skground.cli._opening import note_unused_text, open_vectors
     from skground.cli._reading import Reader
     from skground.words import find_words
 
     note_unused_text(text, [source])
-    vectors, model = open_vectors(Reader(["vectors", "text"], read, limit), source, text)
+    reader = Reader(["vectors", "text"], read, limit)
+    vectors, model = open_vectors(reader, source, text)
+    if model and not text and model.needs_english(words):
+        vectors = model.ground(model.read_text(reader, text := ENGLISH))
     from skground.evaluation import most_similar  # Late, so that a bad file is refused at once.
 
     rankings = {}

@@ -82,7 +82,11 @@ def _summarize(track: "Track", scores: "TrackScores", evaluator: "Evaluator") ->
         ],
         "skipped": scores.skipped,
         "gain_over_concat": {
-            rating: {key: getattr(gain, key) for key in ("difference", "interval", "p_value")}
+            rating: {
+                "difference": gain.gain,
+                "interval": gain.gain_interval,
+                "p_value": gain.p_value,
+            }
             for rating, gain in scores.gains.items()
         },
     }
@@ -109,9 +113,9 @@ def _show(scores: "TrackScores", summary: dict[str, Any]) -> None:
     for cause, names in scores.skipped.items():
         say(f"Skipped {', '.join(names)}: {cause}" if scores.rows else f"Skipped: {cause}")
     for rating, gain in scores.gains.items():
-        low, high = gain.interval
+        low, high = gain.gain_interval
         say(
-            f"BimodalSAE() less concat, {rating}: {gain.difference:+.3f} "
+            f"BimodalSAE() less concat, {rating}: {gain.gain:+.3f} "
             f"(95% interval {low:+.3f} to {high:+.3f}, first seed)"
         )
     if examples := summary.get("examples"):

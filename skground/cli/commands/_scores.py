@@ -6,58 +6,71 @@ from typing import Any
 
 import pandas as pd
 
+from skground import evaluation
 from skground.cli._console import print_json, print_table, say, some, working
-from skground.evaluation import (
-    CategorizationResult,
-    SimilarityResult,
-    categorization,
-    compare_similarity,
-    similarity,
-)
-from skground.io import atomic_write, escape_formula
+from skground.cli._tables import write_csv, write_latex, write_markdown
+from skground.cli.commands._benchmarks import Benchmark
+from skground.comparison import score_of
 from skground.words import find_words
 
+_INTERVAL, _PAIRS = {"interval": "95% interval"}, {"used": "Pairs", "total": "Of"}
 # For each part of the JSON: its title as a table, and the heading of each key that is shown.
 _TABLES = {
     "similarity": (
         "Spearman's ρ between cosines and ratings",
-        {
-            "rating": "Rating",
-            "rho": "ρ",
-            "interval": "95% interval",
-            "used": "Pairs",
-            "total": "Of",
-        },
+        {"benchmark": "Rating", "rho": "ρ", **_INTERVAL, **_PAIRS},
+    ),
+    "rsa": (
+        "Spearman's ρ between cosines and the matrix, and its p with the words shuffled",
+        {"rho": "ρ", **_INTERVAL, "p": "p", **_PAIRS},
     ),
     "differences": (
         "Gain in ρ over {first}, on the pairs that both cover",
-        {"rating": "Rating", "gain": "Gain", "interval": "95% interval", "p": "p", "used": "Pairs"},
+        {"benchmark": "Rating", "gain": "Gain", **_INTERVAL, "p": "p", "used": "Pairs"},
+    ),
+    "odd_one_out": (
+        "Share of people's choices of the odd one out that the vectors make too",
+        {"accuracy": "Share", **_INTERVAL, "ceiling": "At most", "used": "Triplets", "total": "Of"},
     ),
     "categorization": (
         "F-score of the clusters against the categories",
         {"f_score": "F", "n_clusters": "Clusters", "used": "Words", "total": "Of"},
     ),
 }
+# The attributes of each kind of result that the JSON has.
+_FIELDS = {
+    "similarity": ["rating", "rho", "interval"],
+    "rsa": ["kind", "rho", "interval", "p_value"],
+    "odd_one_out": ["accuracy", "interval", "ceiling"],
+    "categorization": ["f_score", "n_clusters", "clusters"],
+}
+_KEYS = {"p_value": "p", "n_used": "used", "n_total": "total"}
 
 
 class Scores:
-    """Several tables of vectors, scored on the same ratings and categories."""
+    """Several tables of vectors, scored on the same benchmarks."""
 
-    def __init__(self, pairs: pd.DataFrame | None, categories: pd.Series | None, words: list[str]):
-        self.pairs, self.categories, self.words = pairs, categories, words
+    def __init__(self, benchmarks: list[Benchmark], words: list[str]):
+        self.benchmarks, self.words = benchmarks, words
         self.vectors: dict[str, pd.DataFrame] = {}
-        self.similarities: dict[str, dict[str, SimilarityResult]] = {}
-        self.clusterings: dict[str, CategorizationResult] = {}
+        self.results: dict[str, dict[str, Any]] = {}
 
     def add(self, name: str, vectors: pd.DataFrame, advice: str) -> None:
         """Score one table. ``advice`` follows any message about words that it lacks."""
         found = find_words(vectors.index, self.words)
         unknown = [word for word, at in zip(self.words, found, strict=True) if at < 0]
-        try:
-            with working(f"Scoring {name}"):
-                self._score(name, vectors)
-        except ValueError as error:
-            raise ValueError(f"{name}: {error} {advice * bool(unknown)}") from error
+        results, failures = self.results.setdefault(name, {}), {}
+        for each in self.benchmarks:
+            try:
+                with working(f"Scoring {name} on {each.name}"):
+                    score = getattr(evaluation, each.function)
+                    results[each.name] = score(vectors, *each.arguments, warn=False)
+            except ValueError as error:
+                failures[each.name] = error
+        for label, cause in failures.items():
+            if not results:
+                raise ValueError(f"{name}: {cause} {advice * bool(unknown)}") from cause
+            warnings.warn(f"{name}: {label!r} is left out. {cause}", stacklevel=2)
         if unknown:
             warnings.warn(
                 f"{name} has no vector for {len(unknown):,} of the {len(self.words):,} words, "
@@ -66,31 +79,27 @@ class Scores:
             )
         self.vectors[name] = vectors.take(pd.unique(found[found >= 0]))
 
-    def _score(self, name: str, vectors: pd.DataFrame) -> None:
-        if self.pairs is not None:
-            results = self.similarities[name] = {}
-            for rating in self.pairs.columns[2:]:
-                try:
-                    results[rating] = similarity(vectors, self.pairs, rating, warn=False)
-                except ValueError as error:
-                    if not results:
-                        raise
-                    warnings.warn(f"{name}: {rating!r} is left out. {error}", stacklevel=2)
-        if self.categories is not None:
-            self.clusterings[name] = categorization(vectors, self.categories, warn=False)
+    def of(self, *functions: str) -> dict[str, dict[str, Any]]:
+        """Each table's results of some kinds, by benchmark."""
+        labels = [each.name for each in self.benchmarks if each.function in functions]
+        return {
+            name: {label: results[label] for label in labels if label in results}
+            for name, results in self.results.items()
+        }
 
-    def show(self, *, as_json: bool) -> None:
-        """Print the scores."""
+    def show(self, *, as_json: bool, briefly: bool) -> None:
+        """Print the scores: in detail or, ``briefly``, as one table of models by benchmarks."""
+        if briefly and not as_json:
+            header, *rows = self.summary()
+            print_table(header, rows, "Scores, each with the share of its items that it rests on")
+            return
         with working("Finding the intervals"):
-            parts = {
-                "similarity": self._similarity_records(),
-                "differences": self._difference_records(),
-                "categorization": self._categorization_records(),
-            }
+            parts = {part: self._records(part) for part in _FIELDS}
+            parts["differences"] = self._difference_records()
         if as_json:
             print_json(parts)
             return
-        for number, part in enumerate(filter(parts.get, parts)):
+        for number, part in enumerate(filter(parts.get, _TABLES)):
             title, headings = _TABLES[part]
             rows = [[record[key] for key in ("vectors", *headings)] for record in parts[part]]
             if number:
@@ -98,51 +107,64 @@ class Scores:
             title = title.format(first=next(iter(self.vectors)))
             print_table(["Vectors", *headings.values()], rows, title)
 
+    def summary(self) -> list[list[str]]:
+        """A header, and for each table its score and coverage on each benchmark."""
+        labels = [each.name for each in self.benchmarks]
+        rows = [
+            [name, *(_cell(results[label]) if label in results else "-" for label in labels)]
+            for name, results in self.results.items()
+        ]
+        return [["Vectors", *labels], *rows]
+
+    def write_summary(self, path: Path) -> None:
+        """Write that table in the format of the file's ending. A spreadsheet gets plain numbers."""
+        if (ending := path.suffix.lower()) != ".csv":
+            (write_markdown if ending == ".md" else write_latex)(self.summary(), path)
+            return
+        records = []
+        for name, results in self.results.items():
+            record: dict[str, Any] = {"vectors": name}
+            records.append(record)
+            for label, result in results.items():
+                record[label] = round(score_of(result), 6)
+                record[f"{label} coverage"] = round(result.n_used / result.n_total, 6)
+        write_csv(pd.DataFrame(records), path)
+
     def write_cosines(self, path: Path) -> None:
-        """Write the rated pairs for a spreadsheet, with a column of cosines for each table."""
-        assert self.pairs is not None
-        table = self.pairs.copy()
-        for name, results in self.similarities.items():
+        """Write the one file of rated pairs, with a column of cosines for each table."""
+        table = self.benchmarks[0].arguments[0].copy()
+        for name, results in filter(lambda item: item[1], self.of("similarity").items()):
             cosines = pd.concat([result.pairs["cosine"] for result in results.values()])
             table[f"cosine {name}"] = cosines[~cosines.index.duplicated()].round(6)
-        table[["word1", "word2"]] = table[["word1", "word2"]].map(escape_formula)
-        with atomic_write(path) as file:  # The byte-order mark tells Excel that it is UTF-8.
-            table.rename(columns=escape_formula).to_csv(file, index=False, encoding="utf-8-sig")
+        write_csv(table, path)
 
-    def _similarity_records(self) -> list[dict[str, Any]]:
+    def _records(self, function: str) -> list[dict[str, Any]]:
+        fields = [*_FIELDS[function], "n_used", "n_total", "unknown"]
         return [
-            {"vectors": name, "rating": rating, "rho": result.rho, "interval": result.interval}
-            | _coverage(result)
-            for name, results in self.similarities.items()
-            for rating, result in results.items()
+            {"vectors": name, "benchmark": label}
+            | {_KEYS.get(field, field): getattr(result, field) for field in fields}
+            for name, results in self.of(function).items()
+            for label, result in results.items()
         ]
 
     def _difference_records(self) -> list[dict[str, Any]]:
-        first, *others = self.vectors
+        (first, baselines), *others = self.of("similarity", "rsa").items()
         records = []
-        for name in others:
-            for rating in self.similarities.get(name, ()):
+        for name, results in others:
+            for label in filter(baselines.get, results):
                 try:
-                    found = compare_similarity(
-                        self.vectors[name], self.vectors[first], self.pairs, rating
-                    )
+                    found = results[label].gain_over(baselines[label])
                 except ValueError as error:
                     warnings.warn(f"{name} cannot be tested against {first}. {error}", stacklevel=2)
                     continue
                 records.append(
-                    {"vectors": name, "against": first, "rating": rating, "gain": found.difference}
-                    | {"interval": found.interval, "p": found.p_value, "used": found.n_used}
+                    {"vectors": name, "against": first, "benchmark": label}
+                    | {"rating": results[label].rating, "gain": found.gain}
+                    | {"interval": found.gain_interval, "p": found.p_value, "used": found.n_used}
                 )
         return records
 
-    def _categorization_records(self) -> list[dict[str, Any]]:
-        return [
-            {"vectors": name, "f_score": result.f_score, "n_clusters": result.n_clusters}
-            | _coverage(result)
-            | {"clusters": result.clusters}
-            for name, result in self.clusterings.items()
-        ]
 
-
-def _coverage(result: SimilarityResult | CategorizationResult) -> dict[str, Any]:
-    return {"used": result.n_used, "total": result.n_total, "unknown": result.unknown}
+def _cell(result: Any) -> str:
+    # Rounded down, so that 100% means all.
+    return f"{score_of(result):.3f} ({100 * result.n_used // result.n_total}%)"
