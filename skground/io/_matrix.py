@@ -43,20 +43,16 @@ def read_matrix(
     """
     with open_rows(path, encoding=encoding, separator=separator, sheet=sheet) as source:
         rows = read_cells(path, source)
-    # A header that fails to match the rows must not pass for a title.
-    is_title = [
-        sum(map(bool, cells)) == 1 or (source.separator == " " and len(cells) < len(rows) / 2)
-        for _, cells in rows[:-2]
-    ]
-    for top in range([*is_title[:_MAX_TITLES], False].index(False) + 1 if len(rows) > 1 else 0):
+    for top in range(_count_titles(rows, source.separator) + 1):
         if layout := _layout(rows[top:]):
             break
     else:
-        n_rows, n_columns = len(rows), max(len(cells) for _, cells in rows)
+        header, firsts = list(filter(None, rows[top][1])), [row[1][0] for row in rows[top + 1 :]]
+        alone = [*sorted({*firsts} - {*header}), *sorted({*header[1:]} - {*firsts})]
         raise fault(
             path,
-            f"{n_rows:,} rows of {n_columns:,} cells are no square matrix with the same words in "
-            f"its header and its first column. The last row begins {examples(rows[-1][1])}.",
+            "this is no square matrix with the same words in its header and its first column. "
+            f"Only one of the two has {examples(alone)}.",
         )
     words, body, columns = layout
     if not words.is_unique:
@@ -67,10 +63,17 @@ def read_matrix(
     return pd.DataFrame(values, words.rename("word"), words)
 
 
+def _count_titles(rows: list[Row], separator: str | None) -> int:
+    """The most rows that may be titles. A header that fails to match must not pass for one."""
+    most_cells = max(1, len(rows) // 2) if separator == " " else 1
+    is_title = [sum(map(bool, cells)) <= most_cells for _, cells in rows[:-2][:_MAX_TITLES]]
+    return [*is_title, False].index(False)
+
+
 def _layout(rows: list[Row]) -> tuple[pd.Index, list[Row], np.ndarray] | None:
     """The words, the rows of values and each word's column, if the matrix starts at this row."""
     (_, header), *body = rows
-    n, width = len(body), max(len(cells) for _, cells in body)
+    n, width = len(body), max((len(cells) for _, cells in body), default=0)
     firsts = pd.Index([cells[0] for _, cells in rows])
     if 1 < n <= len(header) <= n + 1 and width <= n + 1:
         columns = find_words(header[-n:], firsts[1:])
@@ -78,7 +81,7 @@ def _layout(rows: list[Row]) -> tuple[pd.Index, list[Row], np.ndarray] | None:
             return firsts[1:], body, 1 + columns
         if width <= n == len(header) and not _are_values(header) and _are_values(firsts[1:]):
             return pd.Index(header), body, np.arange(n)
-    is_square = max(width, len(header)) == n + 2 and len(header) > 1
+    is_square = n > 0 and max(width, len(header)) == n + 2 and len(header) > 1
     if is_square and _are_values(header[1:]) and not any(map(is_number, firsts)):
         return firsts, rows, np.arange(1, n + 2)
     return None

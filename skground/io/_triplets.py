@@ -76,6 +76,8 @@ def read_triplets(
     words = pd.DataFrame([[cell(row, i) for i in columns] for row in body], columns=list("abc"))
     if (lacks := (words == "").any(axis=1)).any():
         raise fault(path, "a word of the triplet is missing.", body[lacks.argmax()][0])
+    if (repeats := words.eq(np.roll(words, 1, axis=1)).any(axis=1)).any():
+        raise fault(path, "the triplet has the same word twice.", body[repeats.argmax()][0])
     if odd:
         votes = np.eye(3)[[int(odd) - 1] * len(body)]
     elif not answers:

@@ -27,7 +27,8 @@ def choose_precision(precision: str, device: Any) -> str:
         return precision
     kind = torch.device(device).type
     if kind == "cuda" and torch.cuda.is_available():
-        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+        with torch.cuda.device(device):
+            is_native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
         flags: dict = getattr(torch.cpu, "get_capabilities", dict)()  # Older PyTorch cannot say.
         is_native = kind == "cpu" and bool(flags.get("avx512_bf16") or flags.get("amx_bf16"))

@@ -76,6 +76,7 @@ def test_triplets_as_people_save_them(saved, content, options):
         ("owl,cat,bus\nbus,car,fig", "odd=3"),
         ("owl,cat,bus,1\nbus,car,fig,2", "from 0 or from 1"),
         ("owl,cat,bus,bus\nbus,car,fig,owl", "line 2: the choice 'owl'"),
+        ("word2,word3,odd\ncat,bus,bus", "same word twice"),
         ("owl,cat,4.5\nbus,car,3", "three columns of words"),
     ],
 )

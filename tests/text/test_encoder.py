@@ -203,3 +203,13 @@ def test_a_model_on_the_hub_is_pinned_to_its_commit():
         TextEncoder(name, revision=fitted.revision_).fit(["owl"]).fingerprint_
         == fitted.fingerprint_
     )
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("kind", ["bert", "siglip"])
+def test_a_gpu_gives_the_same_vectors(tmp_path, kind):
+    save(tmp_path, kind)
+    encoders = (TextEncoder(tmp_path, device=each, cache=False) for each in ("cpu", "cuda"))
+    np.testing.assert_allclose(
+        *(each.fit_transform(["owl", "a cat"]) for each in encoders), atol=1e-3
+    )

@@ -196,7 +196,10 @@ class VideoCaptioner(BaseEstimator):
         seed = int(check_random_state(self.random_state).randint(2**31))
         bar = progress_bar(self.verbose, "Training", "batch", total=self.epochs * len(batches))
         with bar, torch.random.fork_rng(gpus):
-            torch.manual_seed(seed)
+            # torch.manual_seed would reseed every GPU, and only these are put back.
+            torch.default_generator.manual_seed(seed)
+            for gpu in gpus:
+                torch.cuda.default_generators[gpu.index].manual_seed(seed)
             width = batches.features.shape[1]
             network = CaptionNetwork(n_words, width, self.hidden_size, self.dropout)
             if self.pretrained is not None:

@@ -209,3 +209,14 @@ def test_fine_tuning_on_wholly_new_words_is_no_divergence(fitted):
     X, y = make_clips(1)
     backwards = [caption[::-1] for caption in y]
     assert small(pretrained=fitted.checkpoint_).fit(X, backwards).score(X, backwards) > 90
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_a_fit_leaves_the_gpus_generator_alone(device):
+    features, captions = np.eye(2)[[0, 1] * 10], [["A cat eats."], ["A dog runs."]] * 10
+    model = VideoCaptioner(hidden_size=8, epochs=60, learning_rate=0.05, random_state=0)
+    state = torch.cuda.get_rng_state()
+    model.set_params(device=device).fit(features, captions)
+    assert torch.equal(torch.cuda.get_rng_state(), state)
+    assert list(model.predict(np.eye(2))) == ["a cat eats", "a dog runs"]
