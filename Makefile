@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
-INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet -c constraints.txt
 PLUGINS := plugins/video plugins/social
 PROJECTS := constraints.txt pyproject.toml $(PLUGINS:=/pyproject.toml)
 
@@ -17,16 +17,14 @@ PIN_LOWER_BOUNDS := grep -ohE '"[a-z][^" ]*>=[0-9.]+"' $(filter %.toml,$(PROJECT
 demo: $(VENV)/.core
 	$(BIN)/skground demo
 
-test: lint $(VENV)/.tagger
+test: lint $(VENV)/.tagger $(VENV)/.gensim
 	$(ONE_THREAD) $(BIN)/$(PYTEST)
 
-# Each dependency at the lower bound that we state for it, or at its newest release. The newest
-# need a recent Python: make test-newest PYTHON=python3.13
-test-lowest test-newest: test-%:
+# Each dependency at the lower bound that we state for it, or at its newest release.
+test-lowest test-newest: test-%: | $(BIN)/uv
 	$(PYTHON) -m venv --clear $(VENV)-$*
-	$(VENV)-$*/bin/python -m pip install --quiet uv
 	$(if $(filter lowest,$*),$(PIN_LOWER_BOUNDS),true) > $(VENV)-$*/pins.txt
-	$(VENV)-$*/bin/uv pip install --quiet -p $(VENV)-$* -c $(VENV)-$*/pins.txt $(EVERYTHING)
+	$(BIN)/uv pip install --quiet -p $(VENV)-$* -c $(VENV)-$*/pins.txt $(EVERYTHING)
 	$(ONE_THREAD) $(VENV)-$*/bin/$(PYTEST)
 
 lint: $(VENV)/.test
@@ -38,21 +36,30 @@ lint: $(VENV)/.test
 clean:
 	rm -rf $(VENV) $(VENV)-lowest $(VENV)-newest
 
-$(BIN)/python:
+$(BIN)/uv:
 	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
-$(VENV)/.core: $(PROJECTS) | $(BIN)/python
-	$(INSTALL) -e .
+$(VENV)/.core: $(PROJECTS) | $(BIN)/uv
+	$(INSTALL) -p $(VENV) --compile-bytecode -e .
 	touch $@
 
-# pip would compile on one core, the packages' own tests too. Files for a newer Python do not compile.
-$(VENV)/.test: $(PROJECTS) | $(BIN)/python
-	$(INSTALL) --no-compile $(EVERYTHING)
+# uv would compile the packages' own tests too. Some of their files are not valid Python.
+$(VENV)/.test: $(PROJECTS) | $(BIN)/uv
+	$(INSTALL) -p $(VENV) $(EVERYTHING)
 	$(BIN)/python -m compileall -qq -j 0 -x /tests/ $(VENV)/lib || true
 	touch $@ $(VENV)/.core
 
+# gensim has no build for Python 3.14 or later, so the tests that check against it run it in 3.13.
+$(VENV)/.gensim: | $(BIN)/uv
+ifneq ($(shell command -v micromamba),)
+	micromamba create --yes --quiet -p $(abspath $(VENV)/gensim) -c conda-forge python=3.13
+	$(INSTALL) -p $(VENV)/gensim/bin/python gensim
+	touch $@
+endif
+
 # spaCy's models are not on PyPI. Without micromamba, the tests that tag text skip.
-$(VENV)/.tagger: | $(BIN)/python
+$(VENV)/.tagger: | $(BIN)/uv
 ifneq ($(shell command -v micromamba),)
 	micromamba create --yes --quiet --no-deps -p $(abspath $(VENV)/tagger) -c conda-forge \
 		spacy-model-en_core_web_sm

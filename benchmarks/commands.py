@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import gensim_peer
 import numpy as np
 import pandas as pd
 from harness import report, timed
@@ -52,9 +53,11 @@ def write_inputs(folder: Path, name: str, n_words: int, n_pairs: int) -> None:
     pd.DataFrame(pairs).to_csv(folder / f"{name}.csv", index=False)
 
 
-def run(folder: Path, *arguments: str, repeats: int = 1) -> tuple[float, list[str], str]:
+def run(
+    folder: Path, *arguments: str, repeats: int = 1, python: str | Path = sys.executable
+) -> tuple[float, list[str], str]:
     """The seconds that Python takes with these arguments, its lines, and its peak memory."""
-    line = [sys.executable, "-c", MEASURE, sys.executable, *arguments]
+    line = [sys.executable, "-c", MEASURE, python, *arguments]
     seconds, done = timed(
         lambda: subprocess.run(line, cwd=folder, check=True, capture_output=True, text=True),
         repeats,
@@ -75,7 +78,9 @@ def main(n_large: int) -> None:
                 seconds, lines, memory = run(folder, "-m", "skground", *line.format(name).split())
                 peer = None
                 if "vector file" in job:
-                    peer, (nearest,), _ = run(folder, "-c", GENSIM.format(name))
+                    peer, (nearest,), _ = run(
+                        folder, "-c", GENSIM.format(name), python=gensim_peer.PYTHON
+                    )
                     assert lines[3].split()[0] == nearest
                     memory += "; the same nearest word as gensim"
                 report(f"{job}: {n_words:,} words", seconds, peer, memory)

@@ -9,7 +9,7 @@ from pathlib import Path
 import networkx as nx
 import numpy as np
 from chinese_whispers import chinese_whispers
-from gensim.models import KeyedVectors
+from gensim_peer import in_gensim
 from harness import report, timed
 from sklearn.metrics import adjusted_mutual_info_score
 from sklearn.neighbors import kneighbors_graph
@@ -20,31 +20,34 @@ from skground.evaluation import ChineseWhispers, most_similar, semeval_f_score, 
 from skground.words import lookup, plain_form
 
 
-def gensim_table(vectors):
-    table = KeyedVectors(vectors.shape[1])
-    table.add_vectors(vectors.index.tolist(), vectors.to_numpy())
-    return table
+def gensim_times(KeyedVectors, words, values, pairs_file):
+    """The time and result of scoring the pairs or, without any, of a first query."""
+    from harness import timed
+
+    table = KeyedVectors(values.shape[1])
+    table.add_vectors(words, values)
+    if pairs_file:
+        return timed(lambda: table.evaluate_word_pairs(pairs_file)[1].statistic, 10)
+    # gensim keeps the vectors' lengths for later queries; a DataFrame has no place for them.
+    return timed(lambda: table.fill_norms(force=True) or table.most_similar("owl"))
 
 
 def time_similarity(vectors):
     pairs = datasets.fetch_silberer2014()
     plain = pairs[["word1", "word2"]].map(plain_form).assign(semantic=pairs["semantic"])
-    table = gensim_table(vectors)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "pairs.tsv")
         plain.to_csv(path, sep="\t", header=False, index=False)
-        peer, (_, peer_rho, _) = timed(lambda: table.evaluate_word_pairs(path), 10)
+        peer, peer_rho = in_gensim(gensim_times, list(vectors.index), vectors.to_numpy(), str(path))
     ours, result = timed(lambda: similarity(vectors, pairs, "semantic"), 10)
-    assert abs(result.rho - peer_rho.statistic) < 1e-3
-    quality = f"ρ {result.rho:.4f}, gensim {peer_rho.statistic:.4f}"
+    assert abs(result.rho - peer_rho) < 1e-3
+    quality = f"ρ {result.rho:.4f}, gensim {peer_rho:.4f}"
     report(f"`similarity`, {result.n_used:,} pairs", ours, peer, quality)
     report("Its interval, 2,000 resamples", timed(result.bootstrap)[0])
 
 
 def time_most_similar(vectors):
-    table = gensim_table(vectors)
-    # gensim keeps the vectors' lengths for later queries; a DataFrame has no place for them.
-    peer, expected = timed(lambda: table.fill_norms(force=True) or table.most_similar("owl"))
+    peer, expected = in_gensim(gensim_times, list(vectors.index), vectors.to_numpy(), None)
     ours, found = timed(lambda: most_similar(vectors, "owl"))
     assert found.index.tolist() == [word for word, _ in expected]
     report(

@@ -16,7 +16,7 @@ class Words(NamedTuple):
     looks: np.ndarray
 
     @classmethod
-    def make(cls, n_words: int = 541, text_width: int = TEXT_WIDTH, seed: int = 0) -> "Words":
+    def make(cls, n_words: int = 541, text_width: int = TEXT_WIDTH, seed: int = 0) -> Words:
         rng = np.random.default_rng(seed)
 
         def normal(*shape: int) -> np.ndarray:

@@ -63,7 +63,7 @@ class PlainSAE(nn.Module):
 
     def fit(
         self, text: Tensor, visual: Tensor, y: Tensor, pretrain: int, finetune: int
-    ) -> "PlainSAE":
+    ) -> PlainSAE:
         codes = [text, visual]
         for view, stack in enumerate((self.text, self.visual)):
             for layer in stack:

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from gensim.models import KeyedVectors
+from gensim_peer import in_gensim
 from harness import report, timed
 
 from skground.io import read_vectors, write_vectors
@@ -38,27 +38,35 @@ def write_text(path: Path) -> None:
         file.writelines(f"word{i} {rows[i % len(rows)]}\n" for i in range(ROWS))
 
 
-def agreement(ours: pd.DataFrame, peer: KeyedVectors) -> str:
-    shared = ours.iloc[: len(peer)]
-    if list(shared.index) != peer.index_to_key or not np.array_equal(shared, peer.vectors):
+def gensim_reads(KeyedVectors, path, limit, repeats):
+    from harness import timed
+
+    load = KeyedVectors.load_word2vec_format
+    seconds, table = timed(lambda: load(path, binary=".bin" in path, limit=limit), repeats)
+    return seconds, table.index_to_key, table.vectors
+
+
+def agreement(ours: pd.DataFrame, words: list[str], values: np.ndarray) -> str:
+    shared = ours.iloc[: len(words)]
+    if list(shared.index) != words or not np.array_equal(shared, values):
         raise SystemExit("skground and gensim read different vectors.")
     return "same words and values"
 
 
 def main(full: bool) -> None:
-    load, shape = KeyedVectors.load_word2vec_format, f"{ROWS:,} × {DIMENSIONS}"
+    shape = f"{ROWS:,} × {DIMENSIONS}"
     with tempfile.TemporaryDirectory() as folder:
         text, binary = Path(folder, "vectors.txt"), Path(folder, "vectors.bin")
         write_text(text)
 
         ours, vectors = timed(partial(read_vectors, text), repeats=2)
-        peer, loaded = timed(partial(load, text, limit=None if full else ROWS // 10), repeats=1)
-        quality = agreement(vectors, loaded)
+        peer, *loaded = in_gensim(gensim_reads, str(text), None if full else ROWS // 10, 1)
+        quality = agreement(vectors, *loaded)
         if sys.platform == "linux":
             peak = float(subprocess.check_output([sys.executable, "-c", PEAK, text]))
             quality += f"; our peak memory is {peak:.2f}× the result"
         scaled = "" if full else " (gensim: a tenth, scaled up)"
-        report(f"Read {shape} text{scaled}", ours, peer * ROWS / len(loaded), quality)
+        report(f"Read {shape} text{scaled}", ours, peer * ROWS / len(loaded[0]), quality)
 
         wanted = vectors.index[::800]
         ours, some = timed(partial(read_vectors, text, words=wanted), repeats=2)
@@ -68,8 +76,8 @@ def main(full: bool) -> None:
 
         write_vectors(vectors, binary)
         ours, vectors = timed(partial(read_vectors, binary), repeats=2)
-        peer, loaded = timed(partial(load, binary, binary=True), repeats=2)
-        report(f"Read {shape} binary", ours, peer, agreement(vectors, loaded))
+        peer, *loaded = in_gensim(gensim_reads, str(binary), None, 2)
+        report(f"Read {shape} binary", ours, peer, agreement(vectors, *loaded))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,8 @@ from skground.registry import PluginError, list_plugins, load_plugin, make_fusio
 from skground.views import Views, row_words
 from skground.words import find_words
 
-Gold: TypeAlias = pd.DataFrame | pd.Series
-Result: TypeAlias = SimilarityResult | OddOneOutResult | CategorizationResult
+type Gold = pd.DataFrame | pd.Series
+type Result = SimilarityResult | OddOneOutResult | CategorizationResult
 
 TEXT_ALONE, PICTURES_ALONE = "text alone", "pictures alone"
 TEXT_TWICE, SHUFFLED, SMOOTHED = "text twice", "shuffled pictures", "concat, then neighbours"

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+lazy from skground.utils._picture_headers import has_picture_header
+
 _PICTURE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp", ".tif", ".tiff", ".webp", ".avif"}
     | {".pbm", ".pgm", ".ppm", ".pnm"}
@@ -65,7 +67,6 @@ def is_picture(path: os.PathLike[str]) -> bool:
     """Whether a file is meant as a picture: by its suffix, or else by its first bytes."""
     if _suffix(path) in _PICTURE_SUFFIXES:
         return True
-    from skground.utils._picture_headers import has_picture_header  # Pillow is slow to import.
 
     return has_picture_header(path)
 

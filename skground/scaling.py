@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -14,8 +14,8 @@ from skground.views import View, Views, blocks, dense
 
 __all__ = ["ViewScaler", "fit_scalers", "row_lengths", "view_weights"]
 
-Scale: TypeAlias = str | bool | Mapping[str, str | bool]
-Weights: TypeAlias = Mapping[str, float] | Sequence[float] | None
+type Scale = str | bool | Mapping[str, str | bool]
+type Weights = Mapping[str, float] | Sequence[float] | None
 METHODS = ("auto", "rows", "columns", "none")
 
 # A narrow view holds measurements, whose sizes matter; a wide one holds a direction.
@@ -62,7 +62,7 @@ class ViewScaler(BaseEstimator):
     damp_counts: bool = False
     method: str = "auto"
 
-    def fit(self, view: View, weights: np.ndarray | None = None) -> "ViewScaler":
+    def fit(self, view: View, weights: np.ndarray | None = None) -> ViewScaler:
         """Learn the scale from a view's distinct rows, which count by their ``weights``."""
         check_choice("method", self.method, METHODS)
         self.column_scale_: np.ndarray | None = None

@@ -1,4 +1,5 @@
 import os
+import runpy
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,24 @@ def data_dir():
     if not folder or not Path(folder).is_dir():
         pytest.skip("needs the public data sets: set SKGROUND_DATA to their folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def in_gensim():
+    """Calls a function with gensim's ``KeyedVectors``, in gensim's own Python."""
+    peer = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "gensim_peer.py"))
+    if not peer["PYTHON"].exists():
+        pytest.skip("needs gensim, which make test sets up if micromamba is installed")
+    return peer["in_gensim"]
+
+
+@pytest.fixture(scope="session")
+def read_by_gensim(in_gensim):
+    def read(KeyedVectors, path):
+        table = KeyedVectors.load_word2vec_format(path, binary=".bin" in path)
+        return table.index_to_key, table.vectors
+
+    return lambda path: in_gensim(read, str(Path(path).absolute()))
 
 
 def pytest_make_parametrize_id(val, argname):

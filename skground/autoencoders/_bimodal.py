@@ -152,7 +152,7 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         check_count("n_neighbours", self.n_neighbours)
 
     @classmethod
-    def from_paper(cls, **changes: Any) -> "BimodalSAE":
+    def from_paper(cls, **changes: Any) -> BimodalSAE:
         """The model with the paper's sizes, masks and loss; ``changes`` override them."""
         paper: dict[str, Any] = {
             "n_components": 500,
@@ -172,7 +172,7 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         }
         return cls(**paper | changes)
 
-    def fit(self, X: Views, y: Any = None) -> "BimodalSAE":
+    def fit(self, X: Views, y: Any = None) -> BimodalSAE:
         """Train on ``(X_text, X_vis, y)`` or ``(Views, y)``; ``y`` may be absent or partial."""
         self._fit_labelled(X, y)
         self.shared_space_ = None

@@ -23,13 +23,13 @@ class LazyRows:
     device: torch.device
 
     @classmethod
-    def of(cls, rows: Tensor) -> "LazyRows":
+    def of(cls, rows: Tensor) -> LazyRows:
         return cls(lambda at: rows.index_select(0, at), len(rows), rows.shape[1], rows.device)
 
     @classmethod
     def of_view(
         cls, view: View, scale: Callable[[Any], np.ndarray], device: torch.device
-    ) -> "LazyRows":
+    ) -> LazyRows:
         """A view's distinct rows, scaled."""
 
         def read(at: Tensor) -> Tensor:
@@ -37,11 +37,11 @@ class LazyRows:
 
         return cls(read, view.n_distinct, view.width, device)
 
-    def map(self, function: Callable[[Tensor], Tensor], width: int) -> "LazyRows":
+    def map(self, function: Callable[[Tensor], Tensor], width: int) -> LazyRows:
         """The matrix of ``function`` applied to each row."""
         return replace(self, read=lambda at: function(self.read(at)), width=width)
 
-    def take(self, rows: np.ndarray) -> "LazyRows":
+    def take(self, rows: np.ndarray) -> LazyRows:
         """The matrix of some of the rows."""
         chosen = self.on_device(rows)
         return replace(self, read=lambda at: self.read(chosen[at]), n_rows=len(rows))
@@ -56,7 +56,7 @@ class LazyRows:
             whole[rows] = block
         return whole
 
-    def cached(self) -> "LazyRows":
+    def cached(self) -> LazyRows:
         """The same rows, computed once and kept on the device if there is room."""
         room = _MAX_CACHED_BYTES
         if self.device.type == "cuda":

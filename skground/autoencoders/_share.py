@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from itertools import combinations
 
 import numpy as np
+import torch
 from torch.nn.functional import cosine_similarity, normalize
 
 from skground.autoencoders._coordinates import Coordinates, sample_rows
@@ -35,6 +36,6 @@ def _agreement(views: Views, pair: Mapping[str, Coordinates]) -> float:
     """The correlation between two views' cosines, over pairs of rows."""
     cosines = []
     for table in map(normalize, sample_rows(views, pair, _N_ROWS).tables.values()):
-        above = (table @ table.T)[np.triu_indices(len(table), 1)]
+        above = (table @ table.T)[*torch.triu_indices(len(table), len(table), 1)]
         cosines.append(above - above.mean())
     return float(cosine_similarity(cosines[0], cosines[1], dim=0))

@@ -78,7 +78,7 @@ validation_fraction, patience, callbacks, device, precision, verbose, random_sta
     epochs: int | str = "auto"
     learning_rate: float = 1e-2
 
-    def fit(self, X: Any, y: Any = None) -> "DenoisingAE":
+    def fit(self, X: Any, y: Any = None) -> DenoisingAE:
         """Train on a matrix; ``y`` is not used."""
         self._train(X, y, np.full(len(X), UNLABELLED))
         return self
@@ -144,7 +144,7 @@ callbacks, device, precision, verbose, random_state
     label_weight: float = 0.1
     weight_penalty: float = 1e-3
 
-    def fit(self, X: Any, y: Any = None) -> "StackedAE":
+    def fit(self, X: Any, y: Any = None) -> StackedAE:
         """Train on a matrix; ``y`` may be absent or partial."""
         self._fit_labelled(X, y)
         return self

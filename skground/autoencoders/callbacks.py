@@ -12,6 +12,7 @@ from tqdm.auto import tqdm
 
 from skground.autoencoders._modules import Loss
 from skground.checks import check_count
+lazy from skground.evaluation import similarity
 
 __all__ = ["Progress", "TrackSimilarity"]
 
@@ -56,7 +57,6 @@ class TrackSimilarity(EarlyStopping):
         super().on_train_begin(net, **kwargs)
 
     def on_epoch_end(self, net: Any, **kwargs: Any) -> None:
-        from skground.evaluation import similarity
 
         if net.word_vectors is None:
             return
@@ -73,7 +73,7 @@ class Progress(Callback):
         self.enabled = enabled
         self.bar: Any = None
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         return self
 
     def __exit__(self, *error: object) -> None:

@@ -9,6 +9,12 @@ from contextlib import contextmanager
 from numbers import Integral, Real
 from typing import Any
 
+lazy from rich import box
+lazy from rich.console import Console
+lazy from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+lazy from rich.table import Table
+lazy from rich.text import Text
+
 from skground.utils._messages import printable, quote_words
 
 _UNWRAPPED = 100_000
@@ -21,11 +27,6 @@ def say(text: str = "") -> None:
 
 def print_table(columns: Sequence[str], rows: Iterable[Sequence[Any]], title: str = "") -> None:
     """Print a table. Floats get three decimals, pairs are intervals, and None and NaN are "-"."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
     rows = list(rows)
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for at, name in enumerate(columns):
@@ -122,8 +123,6 @@ def working(activity: str) -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
     console = Console(stderr=True, soft_wrap=True)

@@ -6,7 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+lazy import pandas as pd
+
 from skground.cli._console import note, working
+lazy from skground.io import FormatError, write_vectors
+lazy from skground.pictures import is_picture
+lazy from skground.report import write_report
 
 
 def check_output(path: Path, inputs: Iterable[Path | None], *, replace: bool) -> None:
@@ -45,7 +50,6 @@ def _is_report(path: Path) -> bool:
 def _is_read(path: Path, source: Path) -> bool:
     if not source.is_dir():
         return path.samefile(source)
-    from skground.pictures import is_picture
 
     return is_picture(path) and source.resolve() in path.resolve().parents
 
@@ -53,18 +57,12 @@ def _is_read(path: Path, source: Path) -> bool:
 def save_report(path: Path, **contents: Any) -> None:
     """Write a page of ``contents``, which are the arguments of ``skground.report.write_report``."""
     with working(f"Drawing {path}"):
-        from skground.report import write_report
-
         write_report(path, **contents)
     note(f"Wrote the report to {path}.")
 
 
 def check_vector_format(output: Path) -> None:
     """Write one value under the same name elsewhere, so that a wrong ending shows at once."""
-    import pandas as pd
-
-    from skground.io import FormatError, write_vectors
-
     with TemporaryDirectory() as folder:
         try:
             write_vectors(pd.DataFrame([0.5], ["word"]), Path(folder, output.name))

@@ -3,17 +3,14 @@
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from skground.cli._console import some, working
+from skground.cli._console import some
 from skground.cli._reading import Reader
 from skground.cli._sources import ENGLISH, is_model
 from skground.words import lookup
-
-if TYPE_CHECKING:
-    from skground.cli._model import Model
+lazy from skground.cli._model import Model
 
 
 def open_vectors(
@@ -22,12 +19,10 @@ def open_vectors(
     text: Path | None,
     words: list[str] | None = None,
     visual: Path | None = None,
-) -> tuple[pd.DataFrame, "Model | None"]:
+) -> tuple[pd.DataFrame, Model | None]:
     """The vectors of any source, with at least those of ``words``; and the model, if it is one."""
     if not is_model(source):
         return reader.vectors("vectors", source, words), None
-    with working(f"Opening {source}"):
-        from skground.cli._model import Model  # Plain vectors need no scikit-learn.
 
     model = Model(source)
     pictures = model.read_pictures(reader, visual) if visual else None
@@ -38,7 +33,7 @@ def open_vectors(
     return model.ground(model.read_text(reader, text, words), pictures), model
 
 
-def advice_for(model: "Model | None", text: Path | None) -> str:
+def advice_for(model: Model | None, text: Path | None) -> str:
     """How to get a vector for a word that was asked for and not found, if there is a way."""
     return model.advice if model and not text and model.text_file != ENGLISH.name else ""
 

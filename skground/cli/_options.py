@@ -127,6 +127,6 @@ def _parsed(text: str, default: Any) -> Any:
         return _CONSTANTS[text.lower()]
     try:
         value = ast.literal_eval(text.strip())
-    except (ValueError, SyntaxError, TypeError):
+    except ValueError, SyntaxError, TypeError:
         return text
     return (value,) if isinstance(default, tuple) and isinstance(value, int) else value

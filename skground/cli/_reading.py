@@ -17,6 +17,7 @@ from skground.cli._sources import kind_of, named_vectors
 from skground.pictures import read_picture_folder
 from skground.utils import opened_file
 from skground.words import could_match
+lazy from skground.evaluation._rsa import as_similarities
 
 _TABLE = ("encoding", "separator", "decimal", "sheet")
 _SETTINGS = {
@@ -106,7 +107,6 @@ class Reader:
 
     def matrix(self, path: Path) -> tuple[pd.DataFrame, str]:
         """A matrix of words by words, and whether it holds similarities or dissimilarities."""
-        from skground.evaluation._rsa import as_similarities
 
         def read(path: Path, kind: str | None = None, **options: Any) -> tuple[pd.DataFrame, str]:
             matrix = io.read_matrix(path, **options)

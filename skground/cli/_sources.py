@@ -2,12 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from typer import BadParameter
+lazy import pandas as pd
 
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from skground import datasets
+lazy from skground.datasets._english import at_unit_length, stored_english
+lazy from skground.registry import make_extractor
+lazy from skground.words import distinct_words, find_words
 
 ENGLISH = Path("english")
 _SPACY_MODEL = re.compile(r"[a-z]{2,3}_[a-z0-9_]+_(sm|md|lg|trf)")
@@ -43,17 +46,10 @@ def check_sources(given: Any) -> Any:
 
 def named_vectors(
     source: Path, words: list[str] | None, limit: int | None
-) -> tuple["pd.DataFrame", int]:
+) -> tuple[pd.DataFrame, int]:
     """The vectors of a source that is no file, with at least those of ``words``; and its size."""
-    import pandas as pd
-
-    from skground import datasets
-    from skground.words import distinct_words, find_words
-
     kind = kind_of(source)
     if kind == "english":
-        from skground.datasets._english import at_unit_length, stored_english
-
         table = stored_english()[:limit]
         if words is None:
             return at_unit_length(table), len(table)
@@ -67,7 +63,6 @@ def named_vectors(
             f"{source} can encode any word, and so has no list of its own. Write the vectors that "
             f"you need to a file first, with: skground embed ... --words FILE"
         )
-    from skground.registry import make_extractor
 
     index = distinct_words(words).rename("word")
     encoded = make_extractor("encoder", model=source.as_posix()).fit_transform(index)

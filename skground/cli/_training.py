@@ -13,14 +13,13 @@ from skground.cli._reading import Reader, check_finite, warn_of_no_text
 from skground.utils._messages import counted
 from skground.views import Views
 from skground.words import lookup, respell
+lazy from skground.comparison import seeded
 
 
 def configure(
     fusions: dict[str, Any], extractor: str, visual: Path, settings: list[str] | None, seed: int
 ) -> tuple[Grids, Any]:
     """The fusions' values from ``--set``, and the extractor that ``visual`` needs, if any."""
-    from skground.comparison import seeded
-
     if not visual.is_dir():
         return parameter_grids(settings, fusions), None
     encoder = seeded(skground.make_extractor(extractor), seed)

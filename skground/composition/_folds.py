@@ -124,8 +124,8 @@ def _link_all(keys: dict[str, tuple[np.ndarray, str]], n_rows: int, n_splits: in
         return ("word", "content", "code").index(kind), -np.count_nonzero(_sizes(ids)), key
 
     def can_split(linked: np.ndarray) -> bool:
-        sizes = np.bincount(linked)
-        return len(sizes) >= n_splits and sizes.max() <= max(n_rows / 2, np.bincount(groups).max())
+        sizes, most_rows = np.bincount(linked), max(n_rows // 2, int(np.bincount(groups).max()))
+        return len(sizes) >= n_splits and bool(sizes.max() <= most_rows)
 
     for key in sorted(keys, key=order):
         ids, kind = keys[key]

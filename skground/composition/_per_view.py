@@ -56,7 +56,7 @@ class PerView(BaseEstimator):
         return params
 
     @accepts_two_views
-    def fit(self, X: Any, y: Any = None, **params: Any) -> "PerView":
+    def fit(self, X: Any, y: Any = None, **params: Any) -> PerView:
         """Fit each view's step."""
         self.fit_transform(X, y, **params)
         return self
@@ -118,7 +118,7 @@ class PerView(BaseEstimator):
             names += [f"{name}__{column}" for column in ([] if columns is None else columns)]
         return np.array(names, dtype=object)
 
-    def set_output(self, *, transform: str | None = None) -> "PerView":
+    def set_output(self, *, transform: str | None = None) -> PerView:
         """Change nothing: the output is always ``Views``. This lets a pipeline set its own."""
         return self
 

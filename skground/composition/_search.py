@@ -27,7 +27,7 @@ class GridSearchCV(model_selection.GridSearchCV):
         return getattr(self.estimator, "view_sizes", None)
 
     @accepts_two_views
-    def fit(self, X: Any, y: Any = None, **params: Any) -> "GridSearchCV":
+    def fit(self, X: Any, y: Any = None, **params: Any) -> GridSearchCV:
         """Fit and score every candidate on every fold, then refit the best."""
         if isinstance(y, pd.Index | pd.api.extensions.ExtensionArray):
             y = pd.Series(y)  # scikit-learn cannot slice these if Arrow holds their strings.

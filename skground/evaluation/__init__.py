@@ -1,39 +1,34 @@
 """Score word vectors against people's judgements, and look at their cosines."""
 
-from typing import TYPE_CHECKING
-
-from skground.utils import lazy_names
-
-if TYPE_CHECKING:
-    from skground.evaluation._categories import (
-        CategorizationResult,
-        categorization,
-        semeval_f_score,
-        tune_threshold,
-    )
-    from skground.evaluation._most_similar import (
-        most_similar,
-        most_similar_pairs,
-        similarity_matrix,
-    )
-    from skground.evaluation._ratings import (
-        SimilarityComparison,
-        SimilarityResult,
-        compare_similarity,
-        similarity,
-    )
-    from skground.evaluation._retrieval import RetrievalResult, retrieval, retrieval_scorer
-    from skground.evaluation._rsa import RSAResult, rsa
-    from skground.evaluation._scorers import (
-        AllRows,
-        categorization_scorer,
-        odd_one_out_scorer,
-        rsa_scorer,
-        similarity_scorer,
-    )
-    from skground.evaluation._tables import CoverageWarning
-    from skground.evaluation._triplets import OddOneOutResult, odd_one_out
-    from skground.evaluation._whispers import ChineseWhispers
+lazy from skground.evaluation._categories import (
+    CategorizationResult,
+    categorization,
+    semeval_f_score,
+    tune_threshold,
+)
+lazy from skground.evaluation._most_similar import (
+    most_similar,
+    most_similar_pairs,
+    similarity_matrix,
+)
+lazy from skground.evaluation._ratings import (
+    SimilarityComparison,
+    SimilarityResult,
+    compare_similarity,
+    similarity,
+)
+lazy from skground.evaluation._retrieval import RetrievalResult, retrieval, retrieval_scorer
+lazy from skground.evaluation._rsa import RSAResult, rsa
+lazy from skground.evaluation._scorers import (
+    AllRows,
+    categorization_scorer,
+    odd_one_out_scorer,
+    rsa_scorer,
+    similarity_scorer,
+)
+lazy from skground.evaluation._tables import CoverageWarning
+lazy from skground.evaluation._triplets import OddOneOutResult, odd_one_out
+lazy from skground.evaluation._whispers import ChineseWhispers
 
 __all__ = [
     "AllRows",
@@ -62,23 +57,3 @@ __all__ = [
     "similarity_scorer",
     "tune_threshold",
 ]
-
-# Most of these import scikit-learn, which takes longer than a whole look-up of words.
-_MODULES = {
-    "_categories": ["CategorizationResult", "categorization", "semeval_f_score", "tune_threshold"],
-    "_most_similar": ["most_similar", "most_similar_pairs", "similarity_matrix"],
-    "_ratings": ["SimilarityComparison", "SimilarityResult", "compare_similarity", "similarity"],
-    "_retrieval": ["RetrievalResult", "retrieval", "retrieval_scorer"],
-    "_rsa": ["RSAResult", "rsa"],
-    "_scorers": [
-        "AllRows",
-        "categorization_scorer",
-        "odd_one_out_scorer",
-        "rsa_scorer",
-        "similarity_scorer",
-    ],
-    "_tables": ["CoverageWarning"],
-    "_triplets": ["OddOneOutResult", "odd_one_out"],
-    "_whispers": ["ChineseWhispers"],
-}
-__getattr__, __dir__ = lazy_names(__name__, _MODULES)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from skground.evaluation._whispers import ChineseWhispers
 from skground.graph import unit_rows
 from skground.utils._messages import quote_words
 
-Categories: TypeAlias = pd.Series | Mapping[str, Any]
+type Categories = pd.Series | Mapping[str, Any]
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -85,13 +85,13 @@ class SimilarityResult:
 
     def gain_over(
         self,
-        baseline: "SimilarityResult",
+        baseline: SimilarityResult,
         confidence: float = 0.95,
         *,
         resample: str = "words",
         n_resamples: int = 2000,
         random_state: int | None = 0,
-    ) -> "SimilarityComparison":
+    ) -> SimilarityComparison:
         """Test this result against another model's, as :func:`compare_similarity` does."""
         keys = [*_WORDS, "rating"]
         a, b = (each.pairs for each in (baseline, self))

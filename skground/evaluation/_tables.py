@@ -75,8 +75,10 @@ def cover(
 
 def paired_cosines(unit: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     step = max(1, 2**16 // max(1, unit.shape[1]))  # Gathered rows stay in the cache.
-    parts = slices(len(first), step)
-    cosines = np.concatenate([np.vecdot(unit[first[part]], unit[second[part]]) for part in parts])
+    cosines = np.empty(len(first))
+    for part in slices(len(first), step):
+        a, b = first[part], second[part]
+        cosines[part] = np.vecdot(unit[a], unit[b])
     return cosines.round(12)  # Equal cosines must tie, whatever the rounding on the way.
 
 

@@ -77,7 +77,7 @@ def damage_reported(path: PathName, kind: str) -> Iterator[None]:
     """Report as damage whatever a library raises on a file: no list of its errors is complete."""
     try:
         yield
-    except (FormatError, Warning, MemoryError):
+    except FormatError, Warning, MemoryError:
         raise
     except Exception as error:
         raise fault(path, f"not {kind}, or damaged or cut short ({str(error)[:120]}).") from error

@@ -77,7 +77,8 @@ def read_pairs(
     if (infinite := np.isinf(values).any(axis=1)).any():
         raise fault(path, "a rating is infinite.", rows[infinite.argmax()][0])
     if (missing := np.isnan(values).any(axis=1)).any():
-        cause = f"a rating is missing, and is read as NaN ({counted(missing.sum(), 'row')} in all)."
+        n_rows = counted(int(missing.sum()), "row")
+        cause = f"a rating is missing, and is read as NaN ({n_rows} in all)."
         warn(path, cause, rows[missing.argmax()][0])
     columns = pd.DataFrame(values, columns=_rating_names(table, ratings), copy=True)
     return pd.concat([pd.DataFrame(words, columns=["word1", "word2"]), columns], axis=1)

@@ -50,7 +50,7 @@ def open_rows(
         yield Rows(split_lines(path, lines, separator, quotes), separator)
 
 
-def peek(
+def peek[T](
     items: Iterator[tuple[int, T]], size: Callable[[T], int], budget: int = 100_000
 ) -> tuple[list[tuple[int, T]], Iterator[tuple[int, T]]]:
     """Enough lines or rows to judge a file's layout by, and all of them again."""

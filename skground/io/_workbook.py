@@ -7,6 +7,8 @@ from itertools import islice
 from typing import Any
 from zipfile import ZipFile
 
+lazy import openpyxl
+
 from skground.io._errors import PathName, examples, fault
 from skground.io._files import damage_reported, open_bytes
 from skground.io._limits import MAX_WORKBOOK_BYTES
@@ -22,8 +24,6 @@ def open_sheet(
     path: PathName, name: str | None, min_columns: int = 2
 ) -> Iterator[Iterator[tuple[int, list[str]]]]:
     """Open the sheet so named, or else the first visible one that holds a table."""
-    import openpyxl  # Slow to import, and most files are text.
-
     with open_bytes(path) as file:
         with damage_reported(path, _KIND), warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # About styles and extensions.

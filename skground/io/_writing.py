@@ -91,13 +91,15 @@ def _checked(path: PathName, vectors: pd.DataFrame) -> _Vectors:
         raise fault(path, "a value is too large for float32.") from None
 
 
-def _text_rows(words: list[str], values: np.ndarray, separator: str) -> Iterator[bytes]:
+def _text_rows(
+    words: list[str], values: np.ndarray, separator: str, gap: str = "nan"
+) -> Iterator[bytes]:
     """Lines whose numbers have the fewest digits that give the same float32 back."""
     width = values.shape[1]
     size = batch_rows(width)
     for start in range(0, len(words), size):
         cells = pa.array(values[start : start + size].ravel(), from_pandas=True).cast(pa.string())
-        cells = cells.fill_null("nan" if separator == " " else "")
+        cells = cells.fill_null(gap)
         offsets = np.arange(0, len(cells) + 1, width, dtype=np.int32)
         numbers = pc.binary_join(pa.ListArray.from_arrays(offsets, cells), separator).to_pylist()
         rows = zip(words[start : start + size], numbers, strict=True)
@@ -120,7 +122,11 @@ def _write_delimited(file: IO[bytes], table: _Vectors, separator: str) -> None:
     names = [f"'{name}" if is_fraction(name.lstrip("'")) else name for name in table.names]
     # The byte-order mark tells Excel that the file is UTF-8.
     file.write((separator.join(map(_cell, ["word", *names])) + "\n").encode("utf-8-sig"))
-    file.writelines(_text_rows(list(map(_cell, table.words)), table.values, separator))
+    # read_vectors drops a column of empty cells. read_matrix does not.
+    is_matrix = table.words == table.names and len(table.words) > 1
+    would_vanish = not is_matrix and np.isnan(np.fmax.reduce(table.values)).any()
+    words, gap = list(map(_cell, table.words)), "nan" if would_vanish else ""
+    file.writelines(_text_rows(words, table.values, separator, gap))
 
 
 def _cell(text: str) -> str:

@@ -32,7 +32,7 @@ class Copier:
             except Refusal as refusal:
                 refusal.where = refusal.where or where
                 raise
-            except (MemoryError, Warning):
+            except MemoryError, Warning:
                 raise
             except Exception as error:
                 raise Refusal(f"a {full_name(type(value))} cannot be stored.", where) from error

@@ -9,11 +9,15 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
 
+lazy import skops.io
+
 import skground
 from skground.io import FormatError, atomic_write
 from skground.persistence._archive import Archive, Refusal, copy_members, write_metadata
 from skground.persistence._upgrades import FORMAT_VERSION, upgrade_states, with_present_names
 from skground.utils._messages import printable
+lazy from skground.persistence._copying import Copier
+lazy from skground.persistence._trust import Trust
 
 _HEADER = "skground.json"
 
@@ -42,11 +46,6 @@ def save(
     skground.io.FormatError
         If the model holds something that :func:`load` would refuse. No file is written.
     """
-    import skops.io
-
-    from skground.persistence._copying import Copier
-    from skground.persistence._trust import Trust
-
     if isinstance(estimator, str | PathLike):
         raise TypeError("save takes the estimator first, and then the path.")
     trust = Trust(trusted)
@@ -92,10 +91,6 @@ def load(
     skground.io.FormatError
         If the file is no model, is damaged, is from a newer version or needs a missing plugin.
     """
-    import skops.io
-
-    from skground.persistence._trust import Trust
-
     trust = Trust(trusted)
     with _opened(path) as (stored, version):
         file = with_present_names(stored, version)
@@ -133,7 +128,7 @@ def _opened(path: str | PathLike[str]) -> Iterator[tuple[IO[bytes], int]]:
             yield file, _known_version(json.loads(Archive(file).read(_HEADER)))
         except Refusal as refusal:
             raise _error(path, str(refusal)) from refusal.__cause__
-        except (MemoryError, Warning):
+        except MemoryError, Warning:
             raise
         except Exception as error:  # Damage can surface as almost any error of a library.
             if "update skops" in str(error):

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.sparse import csc_array, csc_matrix, csr_array, csr_matrix, issparse
+lazy from sklearn import feature_selection, metrics
 
 SCALARS = frozenset({type(None), bool, int, float, str})
 _FLOATS = (np.dtype("float32"), np.dtype("float64"))
@@ -84,8 +85,6 @@ def _values(column: Any) -> Any:
 @cache
 def _metrics() -> dict[str, Any]:
     """scikit-learn's public functions. If skops trusted their names, a file could call them."""
-    from sklearn import feature_selection, metrics
-
     found = (getattr(each, name) for each in (metrics, feature_selection) for name in each.__all__)
     return {each.__name__: each for each in found if isinstance(each, FunctionType)}
 

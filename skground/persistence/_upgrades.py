@@ -11,6 +11,8 @@ from zipfile import ZipFile
 import numpy as np
 
 from skground.persistence._archive import Archive, copy_members
+lazy from skground.scaling import ViewScaler
+lazy from skground.views import as_view
 
 State = dict[str, Any]
 
@@ -51,9 +53,6 @@ def _restate_view_scaler(state: State) -> None:
 
 def _restate_input_scaler(state: State) -> None:
     """A view that was not scaled had no scaler."""
-    from skground.scaling import ViewScaler
-    from skground.views import as_view
-
     del state["scale"], state["fill"]
     if state["scaler_"] is None:
         state["scaler_"] = ViewScaler(method="none").fit(as_view("any", [[0]]))

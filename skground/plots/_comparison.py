@@ -132,7 +132,7 @@ def _row_label(name: Any) -> str:
 
 
 def _measure(result: Result) -> str:
-    if not isinstance(result, Result):
+    if not isinstance(result, Result.__value__):
         raise TypeError(f"Expected a result from skground.evaluation, got {type(result).__name__}.")
     if isinstance(result, OddOneOutResult):
         return "Accuracy"

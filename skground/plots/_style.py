@@ -3,6 +3,8 @@
 import textwrap
 from typing import Any
 
+lazy from matplotlib import pyplot
+
 from skground.utils._messages import printable
 
 BLUE, ORANGE, GREY, GRID = "#1f5fa8", "#c8500a", "#6b7280", "#e5e7eb"
@@ -12,8 +14,6 @@ LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 def new_axes(size: tuple[float, float], *grid: int, **options: Any) -> Any:
     """Axes on a new pyplot figure. pyplot is imported here, as a caller with ``ax`` needs none."""
-    from matplotlib import pyplot
-
     return pyplot.subplots(*grid, figsize=size, layout="constrained", **options)[1]
 
 

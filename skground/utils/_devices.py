@@ -2,13 +2,13 @@
 
 from typing import Any
 
+lazy import torch
+
 PRECISIONS = ("auto", "float32", "bfloat16")
 
 
 def usable_device(device: Any) -> Any:
     """The ``torch.device``, or a ``ValueError`` that says why PyTorch cannot compute on it."""
-    import torch
-
     try:
         if torch.device(device).type == "cuda" and not torch.cuda.is_available():
             raise RuntimeError("PyTorch finds no GPU. Set device='cpu'.")
@@ -21,8 +21,6 @@ def usable_device(device: Any) -> Any:
 
 def choose_precision(precision: str, device: Any) -> str:
     """Resolve one of ``PRECISIONS``: ``"auto"`` is bfloat16 where the hardware has it."""
-    import torch
-
     if precision != "auto":
         return precision
     kind = torch.device(device).type
@@ -30,6 +28,6 @@ def choose_precision(precision: str, device: Any) -> str:
         with torch.cuda.device(device):
             is_native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        flags: dict = getattr(torch.cpu, "get_capabilities", dict)()  # Older PyTorch cannot say.
+        flags = torch.cpu.get_capabilities()
         is_native = kind == "cpu" and bool(flags.get("avx512_bf16") or flags.get("amx_bf16"))
     return "bfloat16" if is_native else "float32"  # Emulated bfloat16 is slower than float32.

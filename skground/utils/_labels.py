@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from sklearn.utils.validation import column_or_1d
 
 UNLABELLED = -1
 _MAX_ARBITRARY_CLASSES = 30
@@ -46,8 +47,6 @@ def check_label_count(y: Any, n_rows: int) -> None:
 
 def encode_labels(y: Any, n_rows: int) -> tuple[np.ndarray, np.ndarray]:
     """The sorted classes, and each row's position among them, or -1 where it is unlabelled."""
-    from sklearn.utils.validation import column_or_1d
-
     codes = np.full(n_rows, UNLABELLED)
     if y is None:
         return np.empty(0), codes

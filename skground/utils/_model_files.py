@@ -34,7 +34,7 @@ class ModelFiles(NamedTuple):
     changed_at: tuple[int, ...] = ()
 
     @classmethod
-    def find(cls, model: Any, revision: str | None = None, *, extra: str) -> "ModelFiles":
+    def find(cls, model: Any, revision: str | None = None, *, extra: str) -> ModelFiles:
         """Resolve a ``model`` and a ``revision`` parameter. ``extra`` has ``transformers``."""
         folder = Path(model).expanduser()
         if folder.is_dir():

@@ -1,5 +1,6 @@
 """Let a method that is written for ``(X, y)`` take ``(X_text, X_vis, y)`` too."""
 
+from annotationlib import Format
 from collections.abc import Callable
 from functools import wraps
 from inspect import signature
@@ -21,7 +22,8 @@ def accepts_two_views(method: Callable[..., Any]) -> Callable[..., Any]:
     follow it, and otherwise ``y``. If it does not, the second argument is the visual view, and a
     third serves only to join the two.
     """
-    takes_y = "y" in signature(method).parameters
+    # The method's annotations may name its class, which does not exist yet.
+    takes_y = "y" in signature(method, annotation_format=Format.FORWARDREF).parameters
 
     @wraps(method)
     def wrapper(owner: Any, X: Any, *rest: Any, **kwargs: Any) -> Any:

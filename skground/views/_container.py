@@ -84,14 +84,14 @@ class Views:
             raise ValueError(f"Row {row}{word} has none of the views {names}.")
 
     @classmethod
-    def aligned(cls, views: dict[str, View], words: pd.Index | None) -> "Views":
+    def aligned(cls, views: dict[str, View], words: pd.Index | None) -> Views:
         """Wrap views that are already checked and lined up."""
         self = cls.__new__(cls)
         self._views, self.words, self._vocabularies = views, words, {}
         self.pairing, self.row_numbers, self.vocabulary_size = "position", None, 0
         return self
 
-    def derive(self, views: dict[str, View], words: pd.Index | None) -> "Views":
+    def derive(self, views: dict[str, View], words: pd.Index | None) -> Views:
         """Like ``aligned``, for views that were made from these, and so were paired as these."""
         derived = Views.aligned(views, words)
         derived.pairing, derived.row_numbers = self.pairing, self.row_numbers
@@ -141,14 +141,14 @@ class Views:
         weights = self.row_weights(view.present)[view.present]
         return np.bincount(view.index[view.present], weights, view.n_distinct)
 
-    def with_words(self, words: Any) -> "Views":
+    def with_words(self, words: Any) -> Views:
         """The same rows, with these words."""
         index = as_words(words)
         if len(index) != len(self):
             raise ValueError(f"There are {len(index)} words for {len(self)} rows.")
         return self.derive(self._views, index)
 
-    def with_all_words(self) -> "Views":
+    def with_all_words(self) -> Views:
         """These rows, and then one for each other word of the word-indexed tables.
 
         This is how words with no picture enter a fit. Extend ``y`` to match, or use ``.words``.
@@ -178,8 +178,8 @@ class Views:
     @overload
     def __getitem__(self, key: str) -> View: ...
     @overload
-    def __getitem__(self, key: slice | np.ndarray | list | tuple | int) -> "Views": ...
-    def __getitem__(self, key: Any) -> "View | Views":
+    def __getitem__(self, key: slice | np.ndarray | list | tuple | int) -> Views: ...
+    def __getitem__(self, key: Any) -> View | Views:
         """A view by name, or some rows of all views."""
         if isinstance(key, str):
             if key not in self:

@@ -31,8 +31,6 @@ def as_words(words: Any) -> pd.Index:
         raise ValueError("words must be a flat list with one word for each row.")
     if isinstance(index, pd.CategoricalIndex):
         index = pd.Index(index.to_numpy(), name="word")
-    if not index.is_unique:  # pandas 2 lets a slice inherit that answer, even if it has no repeats.
-        index = pd.Index(index.array, name="word", dtype=index.dtype, tupleize_cols=False)
     if index.hasnans:
         raise ValueError(
             f"The word of row {index.isna().argmax()} is missing. pandas reads the words 'nan', "

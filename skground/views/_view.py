@@ -116,19 +116,19 @@ class View:
         """A dense matrix with one row for each row, and ``fill`` where the view is absent."""
         return dense(self.spread(self.table, fill))
 
-    def take(self, rows: Any) -> "View":
+    def take(self, rows: Any) -> View:
         """Some of the rows, sharing this view's storage."""
         return View(self._source, self._picks[rows], self.columns)
 
-    def distinct(self) -> "View":
+    def distinct(self) -> View:
         """A view with one row for each row of ``table``."""
         return View(self._source, self._distinct[1], self.columns)
 
-    def take_or_absent(self, rows: np.ndarray) -> "View":
+    def take_or_absent(self, rows: np.ndarray) -> View:
         """Like ``take``, but -1 gives a row that lacks this view."""
         return View(self._source, np.append(self._picks, ABSENT)[rows], self.columns)
 
-    def without_merged_rows(self) -> "View":
+    def without_merged_rows(self) -> View:
         """The same rows, with a row of ``table`` for each that is present."""
         present = self.present
         picks = np.where(present, present.cumsum() - 1, ABSENT)

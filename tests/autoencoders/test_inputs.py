@@ -57,7 +57,7 @@ def test_a_fit_leaves_its_input_alone(shallow, data):
     copies = [view.copy() for view in views]
     for scale in (True, False):
         shallow(scale=scale).fit_transform(*views)
-    assert all(map(np.array_equal, views, copies))
+    assert all(map(np.array_equal, views, copies, strict=True))
 
 
 def test_long_input_is_encoded_as_its_parts_are(deep, data):

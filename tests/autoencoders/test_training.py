@@ -272,7 +272,7 @@ def test_ctrl_c_is_not_taken_for_early_stopping(shallow, data, hook, pairs, monk
     late = hook(on_epoch_end=lambda net, **_: stopper.misses_ and interrupt())
     with pytest.raises(KeyboardInterrupt):
         shallow(callbacks=[stopper, late]).fit(data.T, data.V)
-    monkeypatch.setattr("skground.evaluation.similarity", interrupt)
+    monkeypatch.setattr("skground.autoencoders.callbacks.similarity", interrupt)
     with pytest.raises(KeyboardInterrupt):
         shallow(callbacks=[TrackSimilarity(pairs, patience=1)]).fit(data.text, data.visual)
 

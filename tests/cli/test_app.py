@@ -124,7 +124,7 @@ def test_a_damaged_model_is_named(run):
 
 
 def test_a_bug_gets_one_line_too_and_a_traceback_on_request(run, monkeypatch):
-    monkeypatch.setattr("skground.registry.describe_plugins", lambda: 1 / 0)
+    monkeypatch.setattr("skground.cli.commands._plugins.describe_plugins", lambda: 1 / 0)
     assert run("plugins").err.startswith("error: Unexpected ZeroDivisionError")
     monkeypatch.setenv("SKGROUND_DEBUG", "1")
     with pytest.raises(ZeroDivisionError):

@@ -10,9 +10,9 @@ from skground.cli.commands._demo_jobs import within_noise
 def test_the_demo_shows_that_two_views_beat_one(run, monkeypatch):
     monkeypatch.delenv("SKGROUND_DATA")
     monkeypatch.setattr("skground.cli.commands._demo_jobs.N_REPEATS", 1)
-    monkeypatch.setattr("skground.comparison.usable_fusions", lambda: ["concat", "sae"])
+    monkeypatch.setattr("skground.comparison.list_plugins", lambda kind: ["concat", "sae"])
     monkeypatch.setattr(
-        "skground.datasets.fetch_silberer2014", lambda: pytest.fail("would download")
+        "skground.cli.commands._demo.fetch_silberer2014", lambda: pytest.fail("would download")
     )
     shown = run("demo --report demo.html").out
     rows = re.findall(r"(?m)^(\w+(?: alone)?) +(0\.\d+) +(0\.\d+) +(\S+) +(\S+)$", shown)
@@ -27,7 +27,7 @@ def test_the_demo_shows_that_two_views_beat_one(run, monkeypatch):
 
 def test_the_demo_adds_peoples_ratings(run, data_dir, monkeypatch):
     monkeypatch.setattr("skground.cli.commands._demo_jobs.N_REPEATS", 1)
-    monkeypatch.setattr("skground.comparison.usable_fusions", lambda: ["concat"])
+    monkeypatch.setattr("skground.comparison.list_plugins", lambda kind: ["concat"])
     assert "silberer2014" in run("demo").err
     monkeypatch.setenv("SKGROUND_DATA", str(data_dir))
     text, _, both = (model["ratings"] for model in run("demo --json").json["models"])

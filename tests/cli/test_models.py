@@ -4,7 +4,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 
 import skground
 from skground.io import read_vectors, write_vectors
@@ -71,7 +70,7 @@ def test_pictured_words_are_matched_to_the_text_and_senses_stay_apart(run):
     write_vectors(visual, "attributes.csv")
     assert "1 of the 24 pictured words" in run(f"{FIT} -o m.skg --fusion concat").err
     assert "'sea cow' got underscores" in run("embed m.skg -o out.bin").err
-    words = KeyedVectors.load_word2vec_format("out.bin", binary=True).index_to_key
+    words = read_vectors("out.bin").index
     assert {"cat", "bat_(a)", "bat_(b)", "sea_cow"} <= set(words)
 
 

@@ -202,9 +202,11 @@ def test_a_report_has_the_printed_scores_and_keeps_words_as_text(run, line):
 
 
 def test_the_manuals_commands_run(run, tiny_encoder, monkeypatch):
-    monkeypatch.setattr("skground.comparison.usable_fusions", lambda: ["concat"])
+    monkeypatch.setattr("skground.comparison.list_plugins", lambda kind: ["concat"])
     shutil.copy("pictures/Owl/1.png", "photo.png")
+    pd.DataFrame({"word": ["Owl", "ice cream"]}).to_excel("stimuli.xlsx", index=False)
     page = (Path(__file__).parents[2] / "docs" / "command-line.md").read_text(encoding="utf-8")
+    page = re.sub(r"(?s)```text.*?```", "", page)  # These need a German model.
     lines = re.findall(r"^skground (.*)", page.replace("\\\n", ""), re.MULTILINE)
     assert len(lines) > 10
     for line in lines:

@@ -25,7 +25,7 @@ def test_it_agrees_with_scikit_learn(seed, k):
     asked, offered = rng.integers(3, size=7), np.arange(12) % 3
     cosines, relevant = cosine_similarity(queries, items), asked[:, None] == offered
     found = retrieval(queries, items, asked, offered, k=k)
-    expected = np.mean(list(map(average_precision_score, relevant, cosines)))
+    expected = np.mean(list(map(average_precision_score, relevant, cosines, strict=True)))
     assert found.mean_average_precision == pytest.approx(expected)
     best = np.take_along_axis(relevant, np.argsort(-cosines)[:, :k], axis=1)
     assert found.recall == {k: pytest.approx(best.any(axis=1).mean())}

@@ -7,7 +7,6 @@ from contextlib import nullcontext
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 
 from skground.io import FormatError, FormatWarning, read_vectors, write_vectors
 
@@ -74,10 +73,13 @@ def test_gzipped(saved, content):
 
 
 @pytest.mark.parametrize("as_binary", [False, True])
-def test_reads_what_gensim_writes(tmp_path, as_binary):
-    peer = KeyedVectors(3)
-    peer.add_vectors(["cat", "dög", "owl"], np.array(VALUES))
-    peer.save_word2vec_format(tmp_path / "v.w2v", binary=as_binary)
+def test_reads_what_gensim_writes(tmp_path, in_gensim, as_binary):
+    def write(KeyedVectors, values, path, binary):
+        peer = KeyedVectors(3)
+        peer.add_vectors(["cat", "dög", "owl"], values)
+        peer.save_word2vec_format(path, binary=binary)
+
+    in_gensim(write, np.array(VALUES), str(tmp_path / "v.w2v"), as_binary)
     check(read_vectors(tmp_path / "v.w2v"), words=["cat", "dög", "owl"])
 
 
@@ -283,8 +285,8 @@ def test_npz_of_other_programs(saved):
         read_vectors(npz(words=np.array(["cat", "dog", "owl"], object), vectors=VALUES))
 
 
-def test_public_vectors_agree_with_gensim(data_dir):
+def test_public_vectors_agree_with_gensim(data_dir, read_by_gensim):
     path = data_dir / "word_vectors/spacy_lg_300d.txt.gz"
-    ours, peer = read_vectors(path), KeyedVectors.load_word2vec_format(path)
-    assert list(ours.index) == peer.index_to_key
-    np.testing.assert_array_equal(ours, peer.vectors)
+    ours, (words, values) = read_vectors(path), read_by_gensim(path)
+    assert list(ours.index) == words
+    np.testing.assert_array_equal(ours, values)

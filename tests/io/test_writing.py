@@ -5,7 +5,6 @@ import stat
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models import KeyedVectors
 
 from skground.io import FormatError, atomic_write, read_vectors, write_vectors
 
@@ -16,12 +15,12 @@ def table(words, columns=None):
 
 
 @pytest.mark.parametrize("name", ["v.txt", "v.vec", "v.bin", "v.txt.gz", "v.bin.gz", "v.vec.bz2"])
-def test_gensim_reads_what_we_write(tmp_path, name):
+def test_gensim_reads_what_we_write(tmp_path, read_by_gensim, name):
     vectors = table(["cat", "Cat", "naïve", "猫", "nan", "007", "=1+1", '"', "#", "a\xa0b"])
     write_vectors(vectors, tmp_path / name)
-    peer = KeyedVectors.load_word2vec_format(str(tmp_path / name), binary=".bin" in name)
-    assert peer.index_to_key == list(vectors.index)
-    np.testing.assert_array_equal(peer.vectors, vectors)
+    words, values = read_by_gensim(tmp_path / name)
+    assert words == list(vectors.index)
+    np.testing.assert_array_equal(values, vectors)
 
 
 @pytest.mark.parametrize(("name", "separator"), [("v.csv", ","), ("v.TSV", "\t")])

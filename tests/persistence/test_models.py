@@ -196,7 +196,7 @@ def test_device_reaches_the_fitted_copies_of_extractors(data, path):
 def test_requests_for_routing_are_kept(reopened):
     with config_context(enable_metadata_routing=True):
         again = reopened(StandardScaler().set_fit_request(sample_weight="weights"))
-        assert again.get_metadata_routing().fit.requests == {"sample_weight": "weights"}
+        assert again.get_metadata_routing().consumes("fit", ["weights", "other"]) == {"weights"}
 
 
 def test_a_parameter_that_is_newer_than_the_model_gets_its_default(reopened):

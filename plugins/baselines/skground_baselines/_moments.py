@@ -81,7 +81,7 @@ class _Part(NamedTuple):
     counts: np.ndarray
 
     @classmethod
-    def read(cls, table_rows: np.ndarray, weights: np.ndarray, space: Space) -> "_Part":
+    def read(cls, table_rows: np.ndarray, weights: np.ndarray, space: Space) -> _Part:
         present = table_rows != ABSENT
         places = np.full(len(table_rows), ABSENT)
         distinct, places[present] = np.unique(table_rows[present], return_inverse=True)
@@ -95,7 +95,7 @@ class _Part(NamedTuple):
             weighted = weighted * np.sqrt(self.counts)[:, None]
         return weighted.T @ weighted
 
-    def cross(self, other: "_Part") -> np.ndarray:
+    def cross(self, other: _Part) -> np.ndarray:
         if len(self.table) > len(other.table):
             return other.cross(self).T
         is_one_to_one = len(self.table) == len(self.places) and (self.weights == 1).all()

@@ -36,7 +36,7 @@ class Concat(BaseFusion):
     scale: Scale = "auto"
     view_sizes: tuple[int, ...] | None = None
 
-    def fit(self, X: Views, y: Any = None) -> "Concat":
+    def fit(self, X: Views, y: Any = None) -> Concat:
         """Learn each view's scale."""
         self.weights_ = view_weights(self.weights, X.names)
         self.scalers_ = fit_scalers(X, self.scale)

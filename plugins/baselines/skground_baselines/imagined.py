@@ -50,7 +50,7 @@ class Imagined(BaseFusion):
     scale: Scale = "auto"
     view_sizes: tuple[int, ...] | None = None
 
-    def fit(self, X: Views, y: Any = None) -> "Imagined":
+    def fit(self, X: Views, y: Any = None) -> Imagined:
         """Learn the map from text to the other views."""
         check_number("alpha", self.alpha)
         self.weights_ = view_weights(self.weights, X.names)

@@ -48,7 +48,7 @@ class SVD(BaseFusion):
     scale: Scale = "auto"
     view_sizes: tuple[int, ...] | None = None
 
-    def fit(self, X: Views, y: Any = None) -> "SVD":
+    def fit(self, X: Views, y: Any = None) -> SVD:
         """Learn each view's scale, and the singular vectors."""
         check_count("n_components", self.n_components)
         weights = view_weights(self.weights, X.names)

@@ -63,7 +63,7 @@ class Deriver:
         """The weighted mean of what the analyses predict, as long as their bases are."""
         bases = self.vectors[[self.position[found.forms[0]] for found in analyses]]
         weights = [found.weight for found in analyses]
-        predicted = list(map(self._apply, bases, (found.rules for found in analyses)))
+        predicted = list(map(self._apply, bases, (found.rules for found in analyses), strict=True))
         length = np.average(np.linalg.norm(bases, axis=1), weights=weights)
         return length * unit(np.average(predicted, axis=0, weights=weights))
 

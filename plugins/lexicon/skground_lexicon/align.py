@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,7 +20,7 @@ from skground.graph import unit_rows
 from skground.io import read_pairs, read_triplets
 from skground.words import find_words
 
-Judgements: TypeAlias = pd.DataFrame | str | os.PathLike[str] | None
+type Judgements = pd.DataFrame | str | os.PathLike[str] | None
 
 _ALPHAS = (1.0, 0.3, 0.1, 0.03, 0.01, 0.003, 0.001, 0.0003)
 _MAX_DIRECTIONS, _N_ITERATIONS, _N_FOLDS, _MIN_ITEMS = 100, 25, 3, 10
@@ -34,7 +34,7 @@ class _Items(NamedTuple):
     rows: np.ndarray
     targets: np.ndarray
 
-    def take(self, mask: np.ndarray) -> "_Items":
+    def take(self, mask: np.ndarray) -> _Items:
         return _Items(self.rows[mask], self.targets[mask])
 
 
@@ -82,7 +82,7 @@ class Align(BaseRefiner):
     triplets: Judgements = None
     alpha: float | str = "auto"
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> "Align":
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Align:
         """Learn the map from the judgements about words that have a vector."""
         if self.alpha != "auto":
             check_number("alpha, if not 'auto',", self.alpha, strict=True)

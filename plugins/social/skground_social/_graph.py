@@ -26,7 +26,7 @@ class Graph:
     mutual_friends: np.ndarray
 
     @classmethod
-    def from_ends(cls, ends: np.ndarray) -> "Graph":
+    def from_ends(cls, ends: np.ndarray) -> Graph:
         """Build from the two people, as numbers from 0, of each distinct tie."""
         people = nx.Graph((a, b, {"tie": tie}) for tie, (a, b) in enumerate(ends.tolist()))
         corners = list(islice(nx.all_triangles(people), MAX_TRIADS + 1))
@@ -80,7 +80,7 @@ class Ties:
     graph: Graph
 
     @classmethod
-    def from_lines(cls, lines: pd.DataFrame) -> "Ties":
+    def from_lines(cls, lines: pd.DataFrame) -> Ties:
         """Find the ties. People of different networks are different, whatever their ids."""
         check_lines(lines)
         ids, distinct = pd.factorize(pd.concat([lines["speaker"], lines["addressee"]]))

@@ -55,7 +55,7 @@ class AddressTerms(TransformerMixin, BaseEstimator):
         extra = self._checked_extra_terms()
         return [self._find_in(text, name, extra) for text, name in zip(*_read(X), strict=True)]
 
-    def fit(self, X: Any, y: Any = None) -> "AddressTerms":
+    def fit(self, X: Any, y: Any = None) -> AddressTerms:
         """Learn which terms occur. ``y`` is ignored."""
         self.fit_transform(X)
         return self

@@ -3,7 +3,7 @@
 import warnings
 from dataclasses import KW_ONLY, dataclass
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
+lazy from matplotlib.axes import Axes
 
 from skground.checks import check_choice, check_count, check_number
 from skground_social._counts import count_terms, vocabulary_of
@@ -19,9 +20,7 @@ from skground_social._graph import Ties
 from skground_social._prior import Prior, swap_labels
 from skground_social._tie_terms import terms_of_ties
 from skground_social._training import Training, evidence, log_likelihood
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
+lazy from skground_social._drawing import draw_ties, names_in, one_network
 
 _SCORING_FOLDS = 5
 
@@ -95,7 +94,7 @@ class SignedNetwork(BaseEstimator):
     tol: float = 1e-4
     random_state: Any = None
 
-    def fit(self, X: pd.DataFrame, y: Any = None) -> "SignedNetwork":
+    def fit(self, X: pd.DataFrame, y: Any = None) -> SignedNetwork:
         """Learn each label's terms and the prior's weights. ``y`` is ignored."""
         self._check_parameters()
         ties = Ties.from_lines(X)
@@ -202,7 +201,7 @@ class SignedNetwork(BaseEstimator):
         )[self.term_counts_ >= min_count].sort_values(["label", "ratio"], ascending=[True, False])
         return table.groupby("label").head(n or len(table)).reset_index(drop=True)
 
-    def draw(self, X: pd.DataFrame, network: Any = None, *, ax: "Axes | None" = None) -> "Axes":
+    def draw(self, X: pd.DataFrame, network: Any = None, *, ax: Axes | None = None) -> Axes:
         """Draw one network, such as a film's. Save it with ``ax.figure.savefig(path)``.
 
         Parameters
@@ -213,8 +212,6 @@ class SignedNetwork(BaseEstimator):
             Which value of the column ``network`` to draw. Needed if there are several.
         ax : matplotlib Axes, optional
         """
-        from skground_social._drawing import draw_ties, names_in, one_network
-
         lines = one_network(X, network)
         return draw_ties(self.ties(lines), names_in(lines), ax)
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
+lazy import torch
 
 from skground.base import quote_words
 from skground.utils import ModelFiles, import_extra, quiet_transformers, usable_device
@@ -109,7 +110,6 @@ class TextModel:
         return list(map(len, self.tokenizer(texts, verbose=False)["input_ids"]))
 
     def _run_network(self, texts: list[str]) -> Any:
-        import torch
 
         inputs = self.tokenizer(
             texts,

@@ -26,7 +26,7 @@ class CaptionNetwork(nn.Module):
         nn.init.zeros_(self.video.weight)
 
     @classmethod
-    def from_weights(cls, weights: Mapping[str, np.ndarray]) -> "CaptionNetwork":
+    def from_weights(cls, weights: Mapping[str, np.ndarray]) -> CaptionNetwork:
         """A network ready to predict. It leaves PyTorch's random state as it is."""
         n_words, hidden_size = weights["words.weight"].shape
         with torch.random.fork_rng(devices=[]):

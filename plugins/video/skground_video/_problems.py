@@ -47,7 +47,7 @@ class Numbering:
     pairs: np.ndarray  # Sorted codes: noun * len(objects) + object.
 
     @classmethod
-    def learn(cls, recordings: Sequence[Recording]) -> "Numbering":
+    def learn(cls, recordings: Sequence[Recording]) -> Numbering:
         nouns = list(dict.fromkeys(noun for each in recordings for noun in each.nouns))
         objects = list(dict.fromkeys(name for each in recordings for name in each.objects))
         if not nouns or not objects:

@@ -14,6 +14,7 @@ from skground.checks import check_choice, check_count
 from skground.utils import PRECISIONS, FeatureCache, ModelFiles, cache_folder, choose_precision
 from skground_vision._extractor import Picture, PictureExtractor, list_pictures
 from skground_vision.decoding import check_picture
+lazy from skground_vision._backbone import load_backbone
 
 # Raise this whenever decoding or pooling changes, so that old cached features are not served.
 _CACHE_VERSION = 2
@@ -82,7 +83,6 @@ class ImageEncoder(PictureExtractor):
             if picture is not None:
                 check_picture(*picture)
         # Imported late, so that a bad picture is refused before PyTorch loads.
-        from skground_vision._backbone import load_backbone
 
         checkpoint = ModelFiles.find(self.model, self.revision, extra="vision")
         backbone = load_backbone(checkpoint, self.device, self._precision())
@@ -129,7 +129,6 @@ def _encode(
     fingerprint: str,
     pictures: Sequence[Picture],
 ) -> np.ndarray:
-    from skground_vision._backbone import load_backbone
 
     backbone = load_backbone(ModelFiles.find(model, revision, extra="vision"), device, precision)
     backbone.require_fingerprint(fingerprint)

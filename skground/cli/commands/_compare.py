@@ -1,7 +1,7 @@
 """``skground compare``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
@@ -9,9 +9,12 @@ from skground.cli import _options as options
 from skground.cli._console import note, print_json, print_table, say, some, working
 from skground.cli._destinations import check_report, save_report
 from skground.cli._sources import ENGLISH
-
-if TYPE_CHECKING:
-    from skground.comparison import Comparison, Entry
+lazy from skground import comparison, make_fusion
+lazy from skground.cli._model import check_model_output, save_model
+lazy from skground.cli._reading import Reader
+lazy from skground.cli._training import configure, encode_pictures, read_views
+lazy from skground.comparison import PICTURES_ALONE, TEXT_ALONE, Comparison, Entry, score_of
+lazy from skground.evaluation import SimilarityResult
 
 
 def compare(
@@ -53,10 +56,6 @@ def compare(
         raise BadParameter("give either --ratings or --categories.")
     if rating and not ratings:
         raise BadParameter("--rating needs --ratings.")
-    from skground import make_fusion
-    from skground.cli._model import check_model_output, save_model
-    from skground.cli._reading import Reader
-    from skground.cli._training import configure, encode_pictures, read_views
 
     inputs = [text, visual, ratings, categories]
     check_report(report, inputs, force)
@@ -71,7 +70,6 @@ def compare(
     elif categories:
         gold = reader.categories(categories)
     views, text_vectors = read_views(reader, text, visual)
-    from skground import comparison  # Late, so that a bad file is refused at once.
 
     plain = {name: make_fusion(name) for name in fusions or comparison.usable_fusions()}
     grids, encoder = configure(plain, extractor, visual, settings, seed)
@@ -92,9 +90,7 @@ def compare(
         )
 
 
-def _show(found: "Comparison", n_given: int, as_json: bool) -> None:
-    from skground.comparison import TEXT_ALONE
-    from skground.evaluation import SimilarityResult
+def _show(found: Comparison, n_given: int, as_json: bool) -> None:
 
     baseline = found.entries[TEXT_ALONE]
     with working("Finding the intervals"):
@@ -131,11 +127,8 @@ def _show(found: "Comparison", n_given: int, as_json: bool) -> None:
         say(f"{left_out:,} of the {n_given:,} {unit} lack a picture, a text vector or a value.")
 
 
-def _record(name: str, entry: "Entry", baseline: "Entry") -> dict[str, Any]:
+def _record(name: str, entry: Entry, baseline: Entry) -> dict[str, Any]:
     """A model's score on both halves and, for ratings, its gain over the baseline."""
-    from skground.comparison import score_of
-    from skground.evaluation import SimilarityResult
-
     record: dict[str, Any] = {"name": name, "choosing": score_of(entry.development)}
     record["held_out"] = score_of(entry.test)
     if isinstance(entry.test, SimilarityResult) and isinstance(baseline.test, SimilarityResult):
@@ -146,10 +139,8 @@ def _record(name: str, entry: "Entry", baseline: "Entry") -> dict[str, Any]:
     return record
 
 
-def _verdict(found: "Comparison", unit: str) -> list[str]:
+def _verdict(found: Comparison, unit: str) -> list[str]:
     """Lines that say what was chosen, and how far to trust each column."""
-    from skground.comparison import PICTURES_ALONE, TEXT_ALONE, score_of
-
     chosen = found.entries[found.chosen]
     lines = [
         f"* Chosen: {found.chosen}, the best fusion on {chosen.development.n_used:,} {unit}. "

@@ -2,14 +2,24 @@
 
 import os
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from skground.cli import _options as options
 from skground.cli._console import note, print_json, print_table, say, working
 from skground.cli._destinations import check_report, save_report
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from skground import Views, word_vectors
+lazy from skground.cli.commands._demo_jobs import JOBS, N_FOLDS, N_REPEATS, run_jobs, within_noise
+lazy from skground.comparison import (
+    PICTURES_ALONE,
+    TEXT_ALONE,
+    make_candidates,
+    single_views,
+    usable_fusions,
+)
+lazy from skground.datasets import MissingDataError, fetch_silberer2014, load_pictograms
+lazy from skground.evaluation import most_similar, similarity
 
 _EXAMPLES = ("owl", "banana", "guitar", "bus", "hammer")
 
@@ -22,12 +32,6 @@ def demo(
 ) -> None:
     """Compare the fusions at several jobs, on the built-in data. It needs no files."""
     check_report(report, [], force)
-    with working("Starting"):
-        from skground import Views, word_vectors
-        from skground.cli.commands._demo_jobs import run_jobs, within_noise
-        from skground.comparison import make_candidates, single_views, usable_fusions
-        from skground.datasets import load_pictograms
-        from skground.evaluation import similarity
 
     data, pairs = load_pictograms(), _human_ratings()
     models = single_views() | make_candidates({name: {} for name in usable_fusions()}, seed)
@@ -68,10 +72,7 @@ def demo(
         )
 
 
-def _human_ratings() -> "pd.DataFrame":
-    import pandas as pd
-
-    from skground.datasets import MissingDataError, fetch_silberer2014
+def _human_ratings() -> pd.DataFrame:
 
     if not os.environ.get("SKGROUND_DATA"):
         return pd.DataFrame()
@@ -88,7 +89,6 @@ def _rhos(results: dict[str, Any]) -> dict[str, Any]:
 
 
 def _method(data: Any) -> list[str]:
-    from skground.cli.commands._demo_jobs import JOBS, N_FOLDS, N_REPEATS
 
     return [
         f"{len(data.text)} words in {data.categories.nunique()} categories, with a text vector "
@@ -108,8 +108,6 @@ def _verdicts(leaders: dict[str, list[str]]) -> list[str]:
 
 
 def _neighbours(vectors: dict[str, Any], featured: str) -> dict[str, dict[str, list[str]]]:
-    from skground.comparison import PICTURES_ALONE, TEXT_ALONE
-    from skground.evaluation import most_similar
 
     return {
         word: {
@@ -122,7 +120,7 @@ def _neighbours(vectors: dict[str, Any], featured: str) -> dict[str, dict[str, l
 
 def _show(
     data: Any,
-    means: "pd.DataFrame",
+    means: pd.DataFrame,
     leaders: dict[str, list[str]],
     ratings: dict[str, dict[str, Any]],
     neighbours: dict[str, dict[str, list[str]]],

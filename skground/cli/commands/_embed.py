@@ -2,18 +2,19 @@
 
 import warnings
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
+lazy import pandas as pd
 
 from skground.cli import _options as options
 from skground.cli._console import note, print_json, say, some, working
 from skground.cli._destinations import check_output, check_vector_format
 from skground.cli._sources import is_model
 from skground.utils._messages import counted
-
-if TYPE_CHECKING:
-    import pandas as pd
+lazy from skground.cli._opening import advice_for, note_unused_text, open_vectors, rows_for
+lazy from skground.cli._reading import Reader
+lazy from skground.io import write_vectors
 
 _WORD2VEC = {".txt", ".vec", ".bin"}
 
@@ -49,9 +50,6 @@ def embed(
     check_vector_format(output)
     if visual and not is_model(source):
         raise ValueError(f"{source} is no model, so it takes no --visual. Run 'skground fit'.")
-    from skground.cli._opening import advice_for, note_unused_text, open_vectors, rows_for
-    from skground.cli._reading import Reader
-    from skground.io import write_vectors
 
     note_unused_text(text, [source])
     reader = Reader(["vectors", "words", "text", "visual"], read, limit)
@@ -72,13 +70,13 @@ def embed(
         note(model.advice)
 
 
-def _without_empty_rows(vectors: "pd.DataFrame") -> "pd.DataFrame":
+def _without_empty_rows(vectors: pd.DataFrame) -> pd.DataFrame:
     if len(known := vectors.dropna(how="all")) < len(vectors):
         warnings.warn("This format takes no empty rows, so they are left out.", stacklevel=2)
     return known
 
 
-def _without_spaces(vectors: "pd.DataFrame") -> "pd.DataFrame":
+def _without_spaces(vectors: pd.DataFrame) -> pd.DataFrame:
     """word2vec's way with phrases. If it would merge two words, the writer refuses instead."""
     words = vectors.index.str.replace(" ", "_")
     spaced = vectors.index[words != vectors.index].tolist()

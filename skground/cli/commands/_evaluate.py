@@ -8,6 +8,10 @@ from typer import BadParameter, Option
 from skground.cli import _options as options
 from skground.cli._console import note
 from skground.cli._destinations import check_output, check_report, save_report
+lazy from skground.cli._opening import advice_for, note_unused_text, open_vectors
+lazy from skground.cli._reading import Reader
+lazy from skground.cli.commands._benchmarks import read_benchmarks
+lazy from skground.cli.commands._scores import Scores
 
 
 def evaluate(
@@ -61,9 +65,6 @@ def evaluate(
     inputs = [*sources, *paths, text]
     check_report(report, inputs, force)
     _check_outputs(output, table or [], inputs, force)
-    from skground.cli._opening import advice_for, note_unused_text, open_vectors
-    from skground.cli._reading import Reader
-    from skground.cli.commands._benchmarks import read_benchmarks
 
     note_unused_text(text, sources)
     reader = Reader(["vectors", "text", *files], read, limit)
@@ -72,7 +73,6 @@ def evaluate(
     opened = {
         source: open_vectors(reader, source, text, words) for source in dict.fromkeys(sources)
     }
-    from skground.cli.commands._scores import Scores  # Late, so that a bad file is refused at once.
 
     scores = Scores(benchmarks, words)
     for source, (vectors, model) in opened.items():

@@ -11,6 +11,11 @@ from skground.cli._console import print_json, say, working
 from skground.cli._options import only_values
 from skground.cli._sources import ENGLISH
 from skground.utils._messages import counted
+lazy from skground import make_fusion
+lazy from skground.cli._model import check_model_output, save_model
+lazy from skground.cli._reading import Reader
+lazy from skground.cli._training import configure, encode_pictures, read_views
+lazy from skground.comparison import seeded
 
 
 def fit(
@@ -37,14 +42,8 @@ def fit(
     as_json: options.Json = False,
 ) -> None:
     """Fit a model on word vectors and pictures, and save it."""
-    from skground import make_fusion
-    from skground.cli._model import check_model_output, save_model
-    from skground.cli._reading import Reader
-    from skground.cli._training import configure, encode_pictures, read_views
-
     check_model_output(output, [text, visual], force)
     views, text_vectors = read_views(Reader(["text", "visual"], read), text, visual)
-    from skground.comparison import seeded  # Late, so that a bad file is refused at once.
 
     estimator = seeded(make_fusion(fusion), seed)
     grids, encoder = configure({fusion: estimator}, extractor, visual, settings, seed)

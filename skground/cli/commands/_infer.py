@@ -9,6 +9,9 @@ from typer import Argument, BadParameter
 from skground.cli import _options as options
 from skground.cli._console import print_rankings
 from skground.cli._sources import is_model
+lazy from skground.cli._model import Model
+lazy from skground.cli._reading import Reader
+lazy from skground.cli.commands._guesses import describe_words, name_pictures, read_queries
 
 
 def infer(
@@ -46,9 +49,6 @@ def infer(
         raise ValueError(
             f"{model_file} is no model, and word vectors cannot infer. Run 'skground fit'."
         )
-    from skground.cli._model import Model
-    from skground.cli._reading import Reader
-    from skground.cli.commands._guesses import describe_words, name_pictures, read_queries
 
     reader = Reader(["text", "picture"], read)
     model = Model(model_file)

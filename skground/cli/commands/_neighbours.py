@@ -7,6 +7,10 @@ from typer import Argument
 from skground.cli import _options as options
 from skground.cli._console import print_rankings
 from skground.cli._sources import ENGLISH
+lazy from skground.cli._opening import note_unused_text, open_vectors
+lazy from skground.cli._reading import Reader
+lazy from skground.evaluation import most_similar
+lazy from skground.words import find_words
 
 
 def neighbours(
@@ -19,16 +23,11 @@ def neighbours(
     as_json: options.Json = False,
 ) -> None:
     """List the words that are most like a word, by cosine."""
-    from skground.cli._opening import note_unused_text, open_vectors
-    from skground.cli._reading import Reader
-    from skground.words import find_words
-
     note_unused_text(text, [source])
     reader = Reader(["vectors", "text"], read, limit)
     vectors, model = open_vectors(reader, source, text)
     if model and not text and model.needs_english(words):
         vectors = model.ground(model.read_text(reader, text := ENGLISH))
-    from skground.evaluation import most_similar  # Late, so that a bad file is refused at once.
 
     rankings = {}
     for word in words:

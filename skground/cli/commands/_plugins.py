@@ -4,12 +4,11 @@ from dataclasses import asdict
 
 from skground.cli._console import print_json, print_table, working
 from skground.cli._options import Json
+lazy from skground.registry import describe_plugins
 
 
 def plugins(as_json: Json = False) -> None:
     """List the installed fusions, extractors and refiners."""
-    from skground.registry import describe_plugins
-
     with working("Loading every plugin"):
         described = describe_plugins()
     if as_json:

@@ -1,15 +1,25 @@
 """``skground reproduce``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 from skground.cli import _options as options
 from skground.cli._console import note, print_json, print_table, say, working
-
-if TYPE_CHECKING:
-    from skground._reproduction import Evaluator, Scores, Track, TrackScores
+lazy from skground._reproduction import (
+    DEFAULT_SAE,
+    RATERS,
+    USF,
+    Evaluator,
+    Inputs,
+    Scores,
+    Track,
+    TrackScores,
+    make_tracks,
+)
+lazy from skground.checks import check_choice
+lazy from skground.evaluation import most_similar_pairs
 
 _N_LISTED = 10
 _PAIR_SETS = {"all": "All", "untouched": "Untouched", "pictured": "With photos"}
@@ -30,9 +40,6 @@ def reproduce(
 ) -> None:
     """Run the paper's evaluation, and print our figures beside the published ones."""
     with working("Starting"):
-        from skground._reproduction import Evaluator, Inputs, make_tracks
-        from skground.checks import check_choice
-
         tracks = make_tracks(Inputs(vectors))
         for name in track or ():
             check_choice("--track", name, tracks)
@@ -51,8 +58,7 @@ def reproduce(
         print_json(results)
 
 
-def _introduce(evaluator: "Evaluator", seeds: int) -> None:
-    from skground._reproduction import RATERS, USF
+def _introduce(evaluator: Evaluator, seeds: int) -> None:
 
     for line in (
         "ρ is Spearman's, as semantic / visual, between cosines and people's ratings.",
@@ -69,9 +75,7 @@ def _introduce(evaluator: "Evaluator", seeds: int) -> None:
         say(f"The autoencoders' figures are means over {seeds} seeds.")
 
 
-def _summarize(track: "Track", scores: "TrackScores", evaluator: "Evaluator") -> dict[str, Any]:
-    from skground._reproduction import DEFAULT_SAE
-    from skground.evaluation import most_similar_pairs
+def _summarize(track: Track, scores: TrackScores, evaluator: Evaluator) -> dict[str, Any]:
 
     summary: dict[str, Any] = {
         "title": track.title,
@@ -101,7 +105,7 @@ def _summarize(track: "Track", scores: "TrackScores", evaluator: "Evaluator") ->
     return summary
 
 
-def _show(scores: "TrackScores", summary: dict[str, Any]) -> None:
+def _show(scores: TrackScores, summary: dict[str, Any]) -> None:
     say()
     say(summary["title"])
     if scores.rows:
@@ -127,7 +131,7 @@ def _show(scores: "TrackScores", summary: dict[str, Any]) -> None:
             say("  " + ", ".join(words[:_N_LISTED]) + ", ..." * (len(words) > _N_LISTED))
 
 
-def _cells(row: "Scores") -> list[Any]:
+def _cells(row: Scores) -> list[Any]:
     return [
         row.name,
         row.n_pairs["all"],

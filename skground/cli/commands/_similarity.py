@@ -9,6 +9,10 @@ from skground.cli import _options as options
 from skground.cli._console import print_json, print_table, say, working
 from skground.cli._destinations import check_output
 from skground.utils._messages import counted
+lazy from skground.cli._opening import advice_for, note_unused_text, open_vectors, rows_for
+lazy from skground.cli._reading import Reader
+lazy from skground.evaluation import similarity_matrix
+lazy from skground.io import write_vectors
 
 _ENDINGS = (".csv", ".tsv", ".parquet", ".npz")
 
@@ -35,10 +39,6 @@ def similarity(
         check_output(output, [source, words_file, text], replace=force)
         if output.suffix.lower() not in _ENDINGS:
             raise ValueError(f"{output}: the name must end in one of {', '.join(_ENDINGS)}.")
-    from skground.cli._opening import advice_for, note_unused_text, open_vectors, rows_for
-    from skground.cli._reading import Reader
-    from skground.evaluation import similarity_matrix
-    from skground.io import write_vectors
 
     note_unused_text(text, [source])
     reader = Reader(["vectors", "words", "text"], read)
