@@ -27,7 +27,14 @@ from sklearn.linear_model import LogisticRegression
 import skground
 from skground import BimodalSAE, PerView, Pipeline, Views, make_extractor, make_fusion, make_refiner
 from skground.cli import main
-from skground.evaluation import AllRows, ChineseWhispers, categorization_scorer, similarity_scorer
+from skground.evaluation import (
+    AllRows,
+    ChineseWhispers,
+    categorization_scorer,
+    rsa_scorer,
+    similarity_matrix,
+    similarity_scorer,
+)
 from skground.io import write_vectors
 from skground.persistence import FORMAT_VERSION
 from skground_social import SignedNetwork
@@ -93,6 +100,7 @@ def compositions() -> Iterator[Stored]:
     pairs = pd.DataFrame({"word1": WORDS[:12], "word2": WORDS[12:], "score": np.arange(12.0)})
     scoring = {
         "rho": similarity_scorer(pairs),
+        "rsa": rsa_scorer(similarity_matrix(TEXT)),
         "f": categorization_scorer(pd.Series(CLASSES[::2], WORDS), ChineseWhispers(random_state=0)),
     }
     grid = {"fusion": [make_fusion("concat"), BimodalSAE(4, **SHORT)]}
@@ -107,6 +115,8 @@ def refiners() -> Iterator[Stored]:
     calls = [("transform", TEXT.rename({"word5": "new"}))]
     yield "retrofit", make_refiner("retrofit", lexicon=lexicon).fit(TEXT), calls
     yield "neighbours", make_refiner("neighbours", n_neighbours=3).fit(TEXT), calls
+    pairs = pd.DataFrame({"word1": WORDS[:12], "word2": WORDS[12:], "score": np.arange(12.0)})
+    yield "align", make_refiner("align", ratings=pairs, alpha=0.1).fit(TEXT), calls
     stems = pd.Index(["".join(rng.choice(list("бвгджзлпрстф"), 7)) for _ in range(60)])
     bases = pd.DataFrame(rng.normal(size=(60, 16)).astype(np.float32), stems)
     table = pd.concat([bases, (bases + rng.normal(size=16)).set_axis(stems + "ами")[1:]])

@@ -17,6 +17,8 @@ from skground.views import View, Views
 _RIDGE, _WHITENING_RIDGE = 3.0, 2.0
 # A picture says less about a word's uses than the word says about its looks.
 _TEXT_WEIGHT = 0.5
+# A guess this short is the mean and a rounding error, which must not be stretched to full length.
+_NO_GUESS = 0.02
 
 
 class SharedSpace(BaseEstimator):
@@ -56,7 +58,7 @@ class SharedSpace(BaseEstimator):
             if name == source or name in self.maps_[source]:
                 guess = x if name == source else apply(self.maps_[source][name], x)
                 weight = _TEXT_WEIGHT if name == "text" else 1
-                parts.append(normalize(apply(whiten, guess)).mul_(weight))
+                parts.append(normalize(apply(whiten, guess), eps=_NO_GUESS).mul_(weight))
             else:
                 parts.append(x.new_zeros(len(x), len(whiten["bias"])))
         joined = torch.hstack(parts)

@@ -23,6 +23,8 @@ _FIXED = {
     "numpy.dtype",
     "skground.evaluation._retrieval.retrieval_scorer",
     "skground.evaluation._scorers.categorization_scorer",
+    "skground.evaluation._scorers.odd_one_out_scorer",
+    "skground.evaluation._scorers.rsa_scorer",
     "skground.evaluation._scorers.similarity_scorer",
     "skground.persistence._stand_ins.StandIn",
     "sklearn.calibration._CalibratedClassifier",

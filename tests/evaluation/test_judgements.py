@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cosine, pdist, squareform
 from scipy.stats import spearmanr
 
+import skground
 from skground import GridSearchCV, Views, make_extractor, make_fusion, make_refiner, word_vectors
 from skground.evaluation import (
     AllRows,
@@ -88,10 +89,12 @@ def test_a_matrix_whose_kind_is_unclear_is_refused():
 @pytest.mark.parametrize(
     "scorer", [odd_one_out_scorer(answers(table(1))), rsa_scorer(distances(table(1)))]
 )
-def test_the_scorers_find_the_view_that_people_follow(scorer):
+def test_the_scorers_find_the_view_that_people_follow(scorer, tmp_path):
     grid = {"weights": [(1, 0), (0, 1)]}
     search = GridSearchCV(make_fusion("concat", scale="none"), grid, scoring=scorer, cv=AllRows())
     assert search.fit(table(0), table(1)).best_params_ == {"weights": (0, 1)}
+    skground.save(search, tmp_path / "search.skg")
+    assert skground.load(tmp_path / "search.skg").score(table(0), table(1)) == search.best_score_
 
 
 def test_most_similar_takes_a_vector():
@@ -107,9 +110,17 @@ def test_a_matrix_past_the_limit_is_refused():
         similarity_matrix(table(0, 30_001))
 
 
-def test_gensims_vectors_stand_for_a_table():
-    keyed, vectors = pytest.importorskip("gensim.models").KeyedVectors(4), table(0).astype("f4")
-    keyed.add_vectors(list(vectors.index), vectors.to_numpy())
+def test_gensims_vectors_stand_for_a_table(in_gensim):
+    def describe(KeyedVectors, words, values):
+        keyed = KeyedVectors(4)
+        keyed.add_vectors(words, values)
+        return [name for name in dir(KeyedVectors) if name[0] != "_"], vars(keyed)
+
+    # An object with the real one's attributes, and its methods' names.
+    vectors = table(0).astype("f4")
+    names, attributes = in_gensim(describe, list(vectors.index), vectors.to_numpy())
+    keyed = type("KeyedVectors", (), dict.fromkeys(names))()
+    vars(keyed).update(attributes)
     pairs = rsa(vectors, distances(table(1))).pairs.drop(columns="cosine")
     visual = table(2)[:5]
     for use in (
