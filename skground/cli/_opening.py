@@ -23,7 +23,6 @@ def open_vectors(
     """The vectors of any source, with at least those of ``words``; and the model, if it is one."""
     if not is_model(source):
         return reader.vectors("vectors", source, words), None
-
     model = Model(source)
     pictures = model.read_pictures(reader, visual) if visual else None
     if pictures is not None and words is not None:

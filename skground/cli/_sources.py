@@ -63,7 +63,6 @@ def named_vectors(
             f"{source} can encode any word, and so has no list of its own. Write the vectors that "
             f"you need to a file first, with: skground embed ... --words FILE"
         )
-
     index = distinct_words(words).rename("word")
     encoded = make_extractor("encoder", model=source.as_posix()).fit_transform(index)
     return pd.DataFrame(encoded, index).dropna(), len(index)

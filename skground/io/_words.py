@@ -3,10 +3,11 @@
 import re
 
 from skground.io._cells import cell, describe_columns, holds_numbers, read_cells
-from skground.io._errors import PathName, fault
+from skground.io._errors import PathName, fault, warn
 from skground.io._header import WORD_NAME, name_key
 from skground.io._numbers import is_number
 from skground.io._rows import Row, open_rows
+from skground.utils._messages import quoted
 
 _NAME = re.compile(rf"(stimulus|target|cue|prime)?{WORD_NAME}(list)?|stimuli")
 _MAX_TITLES = 20
@@ -55,6 +56,10 @@ def read_words(
     start, index = _find_column(path, rows, column)
     if not (words := [word for row in rows[start:] if (word := cell(row, index))]):
         raise fault(path, "there are no words.")
+    # In a plain list, nothing but its length tells a title from a first phrase.
+    for number, cells in rows[: min(start, _first_after_titles(rows))]:
+        if len(rows[start - 1][1]) == 1:
+            warn(path, f"skipped {quoted(' '.join(cells).strip())} as a title.", number)
     return words
 
 

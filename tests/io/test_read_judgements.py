@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from skground.io import (
     FormatError,
+    FormatWarning,
     read_matrix,
     read_pairs,
     read_triplets,
@@ -21,8 +22,6 @@ WORDS = ["owl", "ice cream", "item", "nan"]
     [
         "owl\nice cream\n\nitem\nnan\n",
         "Word\r\nowl\r\nice cream\r\nitem\r\nnan",
-        "The stimuli of my second study\nowl\nice cream\nitem\nnan",
-        "Study 2\nStimuli\nowl\nice cream\nitem\nnan",
         "owl, ice cream, item, nan",
         "Study 2;;\nitem;kind;word\n1;a;owl\n2;b;ice cream\n3;a;item\n4;b;nan",
         "Wort\tFrequenz\nowl\t1\nice cream\t2\nitem\t3\nnan\t4",
@@ -31,6 +30,12 @@ WORDS = ["owl", "ice cream", "item", "nan"]
 )
 def test_a_list_of_words_as_people_save_it(saved, content):
     assert read_words(saved(content)) == WORDS
+
+
+@pytest.mark.parametrize("title", ["The stimuli of my second study", "Study 2\nStimuli"])
+def test_a_title_above_a_plain_list_is_skipped_with_a_warning(saved, title):
+    with pytest.warns(FormatWarning, match="line 1: skipped .* as a title"):
+        assert read_words(saved("\n".join([title, *WORDS]))) == WORDS
 
 
 def test_a_workbook_of_one_column_is_a_list_and_two_sheets_need_a_choice(workbook):
