@@ -112,7 +112,6 @@ def transfer():
                 max_iter=1000,
                 l1_ratios=(0,),
                 scoring="accuracy",
-                use_legacy_attributes=False,
             )
             steps = [("fusion", fusion), ("scale", StandardScaler()), ("classify", classifier)]
             scores.append(cross_val_score(Pipeline(steps), X, y, cv=folds))

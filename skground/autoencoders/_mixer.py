@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn.functional import normalize
 
 from skground.autoencoders._batches import ViewBatch
-from skground.autoencoders._coordinates import Coordinates, fit_maps
+from skground.autoencoders._coordinates import Coordinates, fit_maps, sample_rows
 from skground.autoencoders._lazy_rows import as_tensor
 from skground.autoencoders._linear import apply, principal_axes, ridge, weighted_sample
 from skground.autoencoders._modules import Autoencoder
@@ -48,6 +48,9 @@ class Mixer(BaseEstimator):
         self.coordinates_, self.shares_ = coordinates, shares
         sources = {name: coordinates[name] for name in shares}
         self.maps_ = fit_maps(views, sources, _IMAGINING_RIDGE)
+        for name, target in sources.items():
+            if target.length_power == 1 and target.axis_ is None:
+                self._centre_guesses(views, name)
         rows, weights = weighted_sample(views.row_weights(views.has_any(sources)), _MAX_ROWS)
         sample = views[rows]
         parts = blocks(len(sample), max(view.width for _, view in sample.items()))
@@ -67,6 +70,13 @@ class Mixer(BaseEstimator):
     def decode(self, name: str, embedded: Tensor) -> Tensor:
         """One view, scaled."""
         return self.coordinates_[name].to_scaled(apply(self.decoders_[name], embedded))
+
+    def _centre_guesses(self, views: Views, name: str) -> None:
+        """A sparse view keeps its mean, which would make all rows that guess that view alike."""
+        tables, shares, _ = sample_rows(views, {name: self.coordinates_[name]})
+        for maps in self.maps_.values():
+            if name in maps:
+                maps[name]["bias"] = maps[name]["bias"] - (shares @ tables[name]).numpy()
 
     def _fit_projection(self, network: Autoencoder, mixed: Tensor, weights: Tensor) -> Tensor:
         if "text" in self.shares_:

@@ -85,6 +85,15 @@ def test_words_unlike_the_pictured_ones_do_not_become_alike(shallow):
     assert (others @ others.T).mean() < 0.1
 
 
+def test_rows_that_lack_a_sparse_view_do_not_become_alike(shallow):
+    rng = np.random.default_rng(0)
+    text, visual = rng.normal(size=(200, 64)), np.eye(200, 300)
+    visual[:, -1] = 1
+    model = shallow(n_components=100, input_share=1).fit(text[:100], visual[:100])
+    others = unit_rows(model.transform(text[100:], None))
+    assert (others @ others.T).mean() < 0.1
+
+
 def test_a_signal_along_the_mean_is_kept(shallow):
     rng, y = np.random.default_rng(0), np.arange(400) % 10 > 0
     shifted = rng.normal(size=(400, 64)) + y[:, None]
