@@ -20,6 +20,7 @@ from skground.graph import unit_rows
 from skground.io import write_vectors
 
 COMMANDS = {
+    "similarity": "similarity english --words stimuli.xlsx -o matrix.csv --force",
     "fit": "fit --text {0}.vec --visual visual.npz -o {0}.skg",
     "embed": "embed {0}.skg --text {0}.vec -o out.bin --force",
     "evaluate": "evaluate {0}.skg --ratings {0}.csv",
@@ -45,6 +46,7 @@ def write_inputs(folder: Path, name: str, n_words: int, n_pairs: int) -> None:
     others = rng.normal(0, 0.4, (n_words - len(text), 300)).round(5)
     words = [f"word{number}" for number in range(len(others))]
     write_vectors(pd.concat([text, pd.DataFrame(others, words)]), folder / f"{name}.vec")
+    pd.DataFrame({"word": text.index[:300]}).to_excel(folder / "stimuli.xlsx", index=False)
     write_vectors(data.visual, folder / "visual.npz")
     first, second = rng.permutation(np.triu_indices(len(text), 1), axis=1)[:, :n_pairs]
     unit = unit_rows(text)

@@ -27,7 +27,7 @@ N_COMPONENTS, MAX_EPOCHS = 10, 40
 
 
 def accuracy(codes):
-    classifier = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, max_iter=500))
+    classifier = make_pipeline(StandardScaler(), LogisticRegression(alpha=100, max_iter=500))
     return classifier.fit(codes[TRAIN], DATA.labels[TRAIN]).score(
         codes[~TRAIN], DATA.labels[~TRAIN]
     )

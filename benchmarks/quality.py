@@ -107,7 +107,7 @@ def transfer():
         scores = []
         for fusion in (make_fusion("concat"), BimodalSAE(random_state=0)):
             classifier = LogisticRegressionCV(
-                Cs=np.logspace(-3, 1, 5),
+                alphas=np.logspace(3, -1, 5),
                 cv=3,
                 max_iter=1000,
                 l1_ratios=(0,),

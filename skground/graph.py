@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+lazy from scipy import sparse
 
 from skground.checks import check_count
 from skground.utils import slices
@@ -26,7 +26,7 @@ def unit_rows(X: Any, dtype: type = np.float32) -> Any:
     -------
     ndarray, or csr_array for sparse input
     """
-    X = sparse.csr_array(X) if sparse.issparse(X) else np.asarray(X)
+    X = sparse.csr_array(X) if _is_sparse(X) else np.asarray(X)
     if X.ndim != 2:
         raise ValueError(f"Expected a matrix with one vector a row, got the shape {X.shape}.")
     X = X.astype(dtype if X.dtype == np.float32 else np.float64, copy=False)
@@ -47,14 +47,14 @@ def unit_factors(rows: Any) -> np.ndarray:
 
 def scale_rows(rows: Any, factors: np.ndarray, dtype: type = np.float32) -> Any:
     """A copy of a dense or sparse matrix, with each row multiplied by its factor."""
-    if sparse.issparse(rows):
+    if _is_sparse(rows):
         return (sparse.diags_array(factors) @ rows).astype(dtype, copy=False)
     return np.multiply(rows, factors[:, None], out=np.empty(rows.shape, dtype))
 
 
 def row_lengths(rows: Any) -> np.ndarray:
     """Euclidean lengths in float64, right even where the squares are beyond float32."""
-    if sparse.issparse(rows):
+    if _is_sparse(rows):
         return np.sqrt(rows.astype(np.float64).power(2).sum(axis=1))
     squares = np.einsum("ij,ij->i", rows, rows).astype(np.float64)
     if (extreme := ~is_ordinary(squares)).any():
@@ -238,4 +238,9 @@ def _tiles(queries: Any, table: Any) -> Iterator[tuple[slice, slice, np.ndarray]
         block = queries[rows]
         for columns, other in blocks[: number + 1] if queries is table else blocks:
             cosines = block @ other
-            yield rows, columns, cosines.toarray() if sparse.issparse(cosines) else cosines
+            yield rows, columns, cosines.toarray() if _is_sparse(cosines) else cosines
+
+
+def _is_sparse(X: Any) -> bool:
+    """Dense input must not import SciPy, which takes a tenth of a whole look-up of words."""
+    return hasattr(type(X), "tocsr")

@@ -1,5 +1,7 @@
 """The Typer application, and the one place that turns failures into exit codes."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -65,6 +67,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """
     # Arrow's own allocator reserves 1 GB of addresses, which counts against a cluster's ulimit -v.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    atexit.register(gc.freeze)  # Collecting the libraries' objects at exit takes a tenth of a run.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     with warnings.catch_warnings():

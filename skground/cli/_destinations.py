@@ -49,7 +49,7 @@ def _is_report(path: Path) -> bool:
 
 def _is_read(path: Path, source: Path) -> bool:
     if not source.is_dir():
-        return path.samefile(source)
+        return source.exists() and path.samefile(source)  # A source may be a mere name.
 
     return is_picture(path) and source.resolve() in path.resolve().parents
 

@@ -33,6 +33,12 @@ def test_a_matrix_keeps_order_and_spelling_and_names_the_unknown(run):
     np.testing.assert_allclose(matrix.drop(index="=blorf", columns="=blorf"), expected, atol=2e-6)
 
 
+def test_a_matrix_replaces_a_file_only_by_force(run):
+    line = "similarity english --words stimuli.txt -o ratings.csv"
+    assert "--force" in run(line).error
+    assert run(line, "--force").code == 0
+
+
 def test_the_matrix_needs_neither_torch_nor_scikit_learn():
     code = (
         "import sys; from skground.cli import main;"
