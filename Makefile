@@ -12,12 +12,16 @@ PYTEST := pytest -n auto --maxprocesses 4 --dist loadfile
 PIN_LOWER_BOUNDS := grep -ohE '"[a-z][^" ]*>=[0-9.]+"' $(filter %.toml,$(PROJECTS)) \
 	| grep -v -e skground -e hatchling | sed -E 's/"|\[.*\]//g; s/>=/==/'
 
-.PHONY: demo test test-lowest test-newest lint clean
+.PHONY: demo test pytest test-lowest test-newest lint clean
 
 demo: $(VENV)/.core
 	$(BIN)/skground demo
 
-test: lint $(VENV)/.tagger $(VENV)/.gensim
+# mypy uses one core, so it runs beside the tests.
+test: $(VENV)/.test
+	$(MAKE) --jobs 2 --output-sync --no-print-directory lint pytest
+
+pytest: $(VENV)/.test $(VENV)/.tagger $(VENV)/.gensim
 	$(ONE_THREAD) $(BIN)/$(PYTEST)
 
 # Each dependency at the lower bound that we state for it, or at its newest release.

@@ -59,6 +59,13 @@ def _skground(
         raise typer.Exit
 
 
+@atexit.register
+def _skip_last_collection() -> None:
+    """It takes a quarter of a short command. PyTorch's extensions would report leaks without it."""
+    if "torch" not in sys.modules:
+        gc.freeze()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command, and return its exit code.
 
@@ -67,7 +74,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """
     # Arrow's own allocator reserves 1 GB of addresses, which counts against a cluster's ulimit -v.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
-    atexit.register(gc.freeze)  # Collecting the libraries' objects at exit takes a tenth of a run.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # Not every terminal has every letter.
     with warnings.catch_warnings():
