@@ -6,15 +6,11 @@ pair, on which the recipe was chosen.
 
 import numpy as np
 import pandas as pd
+from harness import print_row
 
 from skground import datasets, make_extractor, make_refiner
 from skground.evaluation import odd_one_out, rsa, similarity
 from skground.words import find_words
-
-
-def print_row(*cells):
-    texts = (f"{cell:.3f}".lstrip("0") if isinstance(cell, float) else cell for cell in cells)
-    print("|", " | ".join(texts), "|", flush=True)
 
 
 def scores(english):

@@ -26,6 +26,12 @@ def peak_allocated(job: Callable[[], Any]) -> tuple[float, Any]:
         tracemalloc.stop()
 
 
+def print_row(*cells: str | float) -> None:
+    """Print a Markdown row, with three decimals for a score."""
+    texts = (f"{cell:.3f}".lstrip("0") if isinstance(cell, float) else cell for cell in cells)
+    print("|", " | ".join(texts), "|", flush=True)
+
+
 def report(job: str, ours: float, peer: float | None = None, quality: str = "") -> None:
     """Print a Markdown row: the job, our time, the peer's, their ratio and the quality of both."""
     against = f"{_duration(peer)} | {peer / ours:.1f}×" if peer else " | "

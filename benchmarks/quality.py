@@ -6,6 +6,7 @@ Needs SKGROUND_DATA. Name ``ablation``, ``hidden`` or ``transfer`` to run only t
 import sys
 
 import numpy as np
+from harness import print_row
 from sklearn.linear_model import LogisticRegressionCV
 from sklearn.model_selection import RepeatedStratifiedKFold, cross_val_score
 from sklearn.preprocessing import StandardScaler
@@ -38,10 +39,6 @@ PAPER_CHANGES = {
     "no centroids ": {"centroids": False},
     "no weight penalty": {"weight_penalty": 0},
 }
-
-
-def print_row(*cells):
-    print("|", " | ".join(cells), "|", flush=True)
 
 
 def rhos(vectors, pairs):

@@ -53,19 +53,21 @@ def read_words(
         rows = [(number, [" ".join(cells)]) for number, cells in rows]  # Spaces are in phrases.
     if column is None and len(rows) == 1:
         return list(filter(None, rows[0][1]))
-    start, index = _find_column(path, rows, column)
+    top = _first_after_titles(rows)
+    start, index = _find_column(path, rows, top, column)
     if not (words := [word for row in rows[start:] if (word := cell(row, index))]):
         raise fault(path, "there are no words.")
     # In a plain list, nothing but its length tells a title from a first phrase.
-    for number, cells in rows[: min(start, _first_after_titles(rows))]:
+    for number, cells in rows[: min(start, top)]:
         if len(rows[start - 1][1]) == 1:
             warn(path, f"skipped {quoted(' '.join(cells).strip())} as a title.", number)
     return words
 
 
-def _find_column(path: PathName, rows: list[Row], column: str | int | None) -> tuple[int, int]:
-    """The first row of words, and their column."""
-    top = _first_after_titles(rows)
+def _find_column(
+    path: PathName, rows: list[Row], top: int, column: str | int | None
+) -> tuple[int, int]:
+    """The first row of words, and their column. Titles end above the row ``top``."""
     if isinstance(column, int) or (column and column.isdecimal() and column not in rows[top][1]):
         if not 0 < int(column) <= max(len(cells) for _, cells in rows):
             raise fault(path, f"there is no column {column}, only {describe_columns(rows[top:])}.")
