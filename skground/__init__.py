@@ -1,7 +1,14 @@
 """Word meaning grounded in text and pictures, as scikit-learn estimators."""
 
 lazy from skground.autoencoders import BimodalSAE, DenoisingAE, StackedAE
-lazy from skground.composition import GridSearchCV, PerView, Pipeline, ViewsKFold, word_vectors
+lazy from skground.composition import (
+    GridSearchCV,
+    PerView,
+    Pipeline,
+    SelectViews,
+    ViewsKFold,
+    word_vectors,
+)
 lazy from skground.persistence import load, save
 lazy from skground.pictures import read_picture_folder
 lazy from skground.registry import list_plugins, make_extractor, make_fusion, make_refiner
@@ -15,6 +22,7 @@ __all__ = [
     "GridSearchCV",
     "PerView",
     "Pipeline",
+    "SelectViews",
     "StackedAE",
     "Views",
     "ViewsKFold",

@@ -32,7 +32,9 @@ class UnknownWordsWarning(UserWarning):
 
 
 def as_table(vectors: Any) -> Any:
-    """gensim's ``KeyedVectors`` as a DataFrame indexed by word, and anything else as it is."""
+    """gensim's ``KeyedVectors``, or a table of polars or Arrow, in pandas; anything else as is."""
+    if hasattr(type(vectors), "to_pandas"):
+        return vectors.to_pandas()
     if not hasattr(type(vectors), "get_normed_vectors"):
         return vectors
     return pd.DataFrame(vectors.vectors, pd.Index(vectors.index_to_key, name="word"), copy=False)

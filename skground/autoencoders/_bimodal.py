@@ -21,6 +21,8 @@ from skground.scaling import Weights, view_weights
 from skground.views import Views, accepts_two_views
 
 _MAX_CALIBRATION_ROWS = 1024
+# At its default penalty, a logistic regression underfits rows of length 1, which suit a ridge.
+_LENGTH_FOR_CLASSES = 2.5
 
 
 @dataclass(eq=False, repr=False)
@@ -243,11 +245,7 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
             codes = self._encode(alone, [name])
             return codes if name in self.sources_ else np.full_like(codes, np.nan)
         placed = self.shared_space_.transform(name, alone[name])
-        if (
-            not len(self.classes_)
-            or self.labels_are_words_
-            or len(self.sources_) < len(views.names)
-        ):
+        if not self._has_shared_classes or len(self.sources_) < len(views.names):
             return placed
         classes = unit_rows(self._probabilities(alone) - 1 / len(self.classes_))
         return np.hstack([placed, classes])
@@ -266,7 +264,12 @@ class BimodalSAE(BaseFusion, LabelledAutoencoder):
         shares = {
             n: self.input_share_ * each / sum(squares.values()) for n, each in squares.items()
         }
-        self.mixer_ = Mixer().fit(views, self._network(), coordinates, shares)
+        length = _LENGTH_FOR_CLASSES if self._has_shared_classes else 1.0
+        self.mixer_ = Mixer().fit(views, self._network(), coordinates, shares, length)
+
+    @property
+    def _has_shared_classes(self) -> bool:
+        return len(self.classes_) > 0 and not self.labels_are_words_
 
     def _others(self, view: str) -> list[str]:
         return [name for name in self.sources_ if name != view]

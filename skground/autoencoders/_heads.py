@@ -49,7 +49,7 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         return self._predict(self.check_views(X))
 
     def predict_proba(self, X: Any) -> np.ndarray:
-        """Each row's probability of each of ``classes_``."""
+        """Each row's probability of each of ``classes_``; with no view, their shares at fit."""
         return self._probabilities(self.check_views(X))
 
     def score(self, X: Any, y: Any = None) -> float:
@@ -63,17 +63,17 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         if not labelled.any():
             return -self._reconstruction_error(views)
         self._require_classes()
-        answerable = labelled & views.has_any(self.sources_)
-        right = self._predict(views[answerable]) == classes[labels[answerable]]
-        return np.count_nonzero(right) / np.count_nonzero(labelled)
+        return float(np.mean(self._predict(views[labelled]) == classes[labels[labelled]]))
 
     def _fit_labelled(self, views: Views, y: Any) -> None:
         self.classes_, labels = read_classes(y, len(views))
         # scikit-learn requires a classifier to refuse these two forms of y.
         if isinstance(y, np.ndarray) and y.dtype.kind == "f" and not np.isfinite(y).any():
             raise ValueError("y is all NaN or infinity. To fit without labels, leave y out.")
-        self._train(views, y, labels)
         self.labels_are_words_ = labels_name(views.word_numbers(), labels)
+        self._train(views, y, labels)
+        weights = views.row_weights(known := labels != UNLABELLED)
+        self.class_prior_ = np.bincount(labels[known], weights[known] / (weights.sum() or 1))
         sets = self._source_sets() if len(self.classes_) else ()
         self.softmax_ = [self._fit_softmax(views, sources, labels) for sources in sets]
 
@@ -123,9 +123,10 @@ class LabelledAutoencoder(ClassifierMixin, BaseAutoencoder):
         self._require_classes()
         present = np.array([views[name].present for name in self.sources_])
         n_views = present.sum(axis=0)
-        if not n_views.all():
-            raise ValueError(f"Row {n_views.argmin()} has none of the views {self.sources_}.")
         choices = np.where(n_views == 1, 1 + present.argmax(axis=0), 0) % len(self.softmax_)
+        if len(blank := np.flatnonzero(n_views == 0)):
+            choices[blank] = -1
+            yield blank, np.log(self.class_prior_ + 1e-30)[None], 0.0
         for rows, codes in self._encode_blocks(views):
             for choice, layer in enumerate(self.softmax_):
                 chosen = np.flatnonzero(choices[rows] == choice)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Self
 
+import numpy as np
 import torch
 from sklearn.base import BaseEstimator
 from torch import Tensor
@@ -33,7 +34,7 @@ class Mixer(BaseEstimator):
         A view that a row lacks is the mean of ``maps_[source][view]`` over the views that it has.
     projection_ : ndarray
         ``P``: the principal axes, turned towards the code's own. So every column varies, and
-        a later step that standardises them blows up no rounding errors.
+        a later step that standardises them blows up no rounding errors. Their length is ``length``.
     decoders_ : dict
         For each view, the regression from the embedding to its coordinates.
     """
@@ -44,6 +45,7 @@ class Mixer(BaseEstimator):
         network: Autoencoder,
         coordinates: dict[str, Coordinates],
         shares: dict[str, float],
+        length: float,
     ) -> Self:
         self.coordinates_, self.shares_ = coordinates, shares
         sources = {name: coordinates[name] for name in shares}
@@ -55,12 +57,16 @@ class Mixer(BaseEstimator):
         sample = views[rows]
         parts = blocks(len(sample), max(view.width for _, view in sample.items()))
         mixed = torch.vstack([self._mix(network, self._read(sample[part])) for part in parts])
-        self.projection_ = self._fit_projection(network, mixed, weights).numpy()
+        self.projection_ = self._fit_projection(network, mixed, weights).numpy() * np.float32(
+            length
+        )
         embedded, self.decoders_ = mixed @ as_tensor(self.projection_), {}
         for name, view in sample.items():
             x, y = embedded[view.present], coordinates[name].read(view)[view.index[view.present]]
             part = normalize(weights[view.present], p=1, dim=0)
-            self.decoders_[name] = ridge(x, y, part, _DECODING_RIDGE / network.code_width)
+            self.decoders_[name] = ridge(
+                x, y, part, _DECODING_RIDGE * length**2 / network.code_width
+            )
         return self
 
     def embed(self, network: Autoencoder, views: Views) -> Tensor:

@@ -4,11 +4,13 @@ import warnings
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from skground.utils._messages import quote_words
+from skground.views import ABSENT, missing_cells
 from skground.words import UnknownWordsWarning
 
 
@@ -28,7 +30,7 @@ class BaseWordExtractor(TransformerMixin, BaseEstimator):
         Parameters
         ----------
         X : sequence of str
-            Words. A table of one column will do.
+            Words. A table of one column will do. ``None``, NaN and blank text are missing.
         y : ignored
 
         Returns
@@ -37,13 +39,13 @@ class BaseWordExtractor(TransformerMixin, BaseEstimator):
         """
         words, _ = _distinct_words(X)
         if not words:
-            raise ValueError(f"{type(self).__name__} needs at least one word to fit.")
+            raise ValueError(f"{type(self).__name__} needs at least one text to fit.")
         self.__dict__.pop("feature_names_", None)  # A fit that fails leaves nothing half fitted.
         self._fit(words)
         return self
 
     def transform(self, X: Any) -> Any:
-        """Give each word's row. An unknown word's is all NaN, and a warning counts them.
+        """Give each word's row. It is all NaN if the word is missing or, with a warning, unknown.
 
         Parameters
         ----------
@@ -55,14 +57,20 @@ class BaseWordExtractor(TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         words, codes = _distinct_words(X)
-        rows, unknown = self._rows(words)
+        nothing = np.empty((0, len(self.feature_names_)), np.float32)
+        rows, unknown = self._rows(words) if words else (nothing, [])
         if unknown:
             warnings.warn(
-                f"{type(self).__name__} has no vector for {len(unknown)} of {len(words)} words, "
-                f"whose rows are NaN: {quote_words(unknown)}.",
+                f"{type(self).__name__} has no vector for {len(unknown)} of {len(words)} "
+                f"{_kind(words)}, whose rows are NaN: {quote_words(unknown)}.",
                 UnknownWordsWarning,
                 stacklevel=3,
             )
+        if (codes == ABSENT).any():
+            filler = np.full((1, rows.shape[1]), np.nan, np.float32)
+            if sparse.issparse(rows):
+                return sparse.vstack([rows, sparse.csr_array(filler)], format="csr")[codes]
+            return np.vstack([rows, filler])[codes]
         return rows if len(words) == len(codes) else rows[codes]
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -84,7 +92,9 @@ class BaseWordExtractor(TransformerMixin, BaseEstimator):
 
     def _record_unknown(self, words: list[str], unknown: list[str], place: str) -> None:
         if len(unknown) == len(words):
-            raise ValueError(f"None of the {len(words)} words is in {place}: {quote_words(words)}.")
+            raise ValueError(
+                f"None of the {len(words)} {_kind(words)} is in {place}: {quote_words(words)}."
+            )
         self.unknown_words_ = unknown
 
     def __sklearn_is_fitted__(self) -> bool:
@@ -100,15 +110,20 @@ class BaseWordExtractor(TransformerMixin, BaseEstimator):
 
 def _distinct_words(X: Any) -> tuple[list[str], np.ndarray]:
     if isinstance(X, str):
-        raise TypeError(f"Expected a sequence of words, got the one string {X[:40]!r}.")
+        raise TypeError(f"Expected a sequence of texts, got the one string {X[:40]!r}.")
     column = np.asarray(X, dtype=object)
     if column.ndim == 0 or column.shape[1:] not in ((), (1,)):
         got = f"shape {column.shape}" if column.ndim else f"a {type(X).__name__}"
-        raise ValueError(f"Expected a sequence of words or a table of one column, got {got}.")
+        raise ValueError(f"Expected a sequence of texts or a table of one column, got {got}.")
     seen: dict[str, int] = {}
-    codes = np.empty(len(column), np.intp)
-    for row, word in enumerate(column.ravel()):
-        if not isinstance(word, str):
-            raise TypeError(f"Expected words, but row {row} holds {word!r}.")
+    codes = np.full(len(column), ABSENT)
+    for row in np.flatnonzero(~missing_cells(column)):
+        if not isinstance(word := column.flat[row], str):
+            raise TypeError(f"Expected text, but row {row} holds {word!r:.60}.")
         codes[row] = seen.setdefault(str(word), len(seen))
     return list(seen), codes
+
+
+def _kind(texts: list[str]) -> str:
+    """What a message calls them."""
+    return "texts" if 2 * sum(" " in text for text in texts) > len(texts) else "words"

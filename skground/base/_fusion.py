@@ -30,6 +30,9 @@ class BaseFusion(ViewsTransformer):
     view_columns_ : dict of ndarray or None
         The column names of each view at fit.
     n_features_out_ : int
+    average_row_ : ndarray
+        The mean output at fit, which a row with no view at all gets. If the rows have words, such
+        a word has no vector, and its row is NaN.
     joined_by_word_ : bool
         Whether the fit looked a table up by word. If so, later pictures need words too.
     """
@@ -38,6 +41,11 @@ class BaseFusion(ViewsTransformer):
 
     def __init__(self, *, view_sizes: tuple[int, ...] | None = None) -> None:
         self.view_sizes = view_sizes
+
+    @property
+    def takes_one_table(self) -> bool:
+        """Whether the views come side by side in one argument."""
+        return getattr(self, "view_sizes", None) is not None
 
     @accepts_two_views
     def fit_transform(self, X: Any, y: Any = None, **params: Any) -> Any:
@@ -58,8 +66,9 @@ class BaseFusion(ViewsTransformer):
         sizes = getattr(self, "view_sizes", None)
         if sizes is None:
             raise ValueError(
-                f"{type(self).__name__} got one matrix. Pass (X_text, X_vis), or Views(text=...) "
-                "for one view alone, or set view_sizes to split a stacked matrix."
+                f"{type(self).__name__} got one argument, which names no views. Pass "
+                "(X_text, X_vis), a dict of views or Views(text=..., visual=...). For the columns "
+                "of one table, put SelectViews first in a pipeline, or set view_sizes."
             )
         matrix = self._validate_matrix(X, reset=reset)
         columns = X.columns.to_numpy(object) if isinstance(X, pd.DataFrame) else None

@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skground.base._fitting import Method, all_or_nothing, wrap_method
 from skground.utils._labels import check_label_count
-from skground.views import as_view, pool_by_word, row_words
+from skground.views import as_numbers, as_view, pool_by_word, row_words
 from skground.words import as_table
 
 
@@ -50,10 +50,11 @@ def _with_words(refiner: BaseRefiner, X: Any, y: Any = None) -> pd.DataFrame:
             "steps keep the words only after set_output(transform='pandas')."
         )
     view = as_view("vectors", X)
-    if view.is_raw:
+    if view.is_list:
         raise ValueError(f"{type(refiner).__name__} needs a table of vectors, not a list.")
     check_label_count(words, len(view))
-    return pd.DataFrame(view.to_array(), words, getattr(X, "columns", None), copy=False)
+    rows = as_numbers("vectors", view).to_array()
+    return pd.DataFrame(rows, words, getattr(X, "columns", None), copy=False)
 
 
 def _pooled_fit(fit: Method) -> Method:

@@ -11,7 +11,9 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skground.base._fitting import Method, Wrapper, all_or_nothing, wrap_method
 from skground.utils._labels import check_label_count
-from skground.views import ABSENT, View, Views, checks_label_order, dense
+from skground.views import ABSENT, View, Views, as_numbers, as_view, checks_label_order, dense
+
+_MAX_AVERAGED_ROWS = 256
 
 
 class ViewsTransformer(TransformerMixin, BaseEstimator):
@@ -59,7 +61,7 @@ class ViewsTransformer(TransformerMixin, BaseEstimator):
         views = {}
         for name, width in self.view_widths_.items():
             columns = self.view_columns_[name]
-            if name in given.names:
+            if name in given.names and given[name].n_distinct:
                 views[name] = given[name]
                 _check_columns(name, given[name], width, columns)
             else:
@@ -69,13 +71,7 @@ class ViewsTransformer(TransformerMixin, BaseEstimator):
 
     def _numeric_views(self, X: Any, *, reset: bool) -> Views:
         views = X if isinstance(X, Views) else self._split_matrix(X, reset=reset)
-        for name, view in views.items():
-            if view.is_raw:
-                raise ValueError(
-                    f"View {name!r} holds words or paths, not numbers. Put an extractor before "
-                    f"{type(self).__name__}, as in PerView({name}=make_extractor(...))."
-                )
-        return views
+        return views.derive({n: as_numbers(n, view) for n, view in views.items()}, views.words)
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         """The names of the output columns: the class's name in lower case, and a number."""
@@ -97,12 +93,19 @@ def _checked_fit(with_arguments: Wrapper, fit: Method) -> Method:
         with all_or_nothing(self):
             is_warm = hasattr(self, "view_widths_")
             views = self._learn_views(self.check_views(X) if is_warm else X)
-            check_label_count(y, len(views))
+            check_label_count(y, len(views), views.pairing == "word")
             fit(self, views, y, **params)
-            self.transform(views[int(views.present.argmax())])  # Learns n_features_out_.
+            self.average_row_ = _average_row(self, views)  # Also learns n_features_out_.
         return self
 
     return with_arguments(wrapper)
+
+
+def _average_row(transformer: Any, views: Views) -> np.ndarray:
+    rows = np.flatnonzero(views.present)
+    rows = np.sort(np.random.default_rng(0).permutation(rows)[:_MAX_AVERAGED_ROWS])
+    output = as_view("output", transformer.transform(views[rows]))
+    return output.table.sum(axis=0) / np.float32(max(1, output.n_distinct))
 
 
 def _checked_transform(with_arguments: Wrapper, transform: Method) -> Method:
@@ -112,7 +115,9 @@ def _checked_transform(with_arguments: Wrapper, transform: Method) -> Method:
         output = transform(self, views)
         self.n_features_out_ = output.shape[1]  # Here, so that fit may call transform too.
         if not (present := views.present).all():
-            output = np.where(present[:, None], dense(output), np.float32("nan"))
+            nothing = np.float32("nan")
+            filler = getattr(self, "average_row_", nothing) if views.words is None else nothing
+            output = np.where(present[:, None], dense(output), filler)
         if views.words is None:
             return output
         return pd.DataFrame(dense(output), views.words, self.get_feature_names_out(), copy=False)

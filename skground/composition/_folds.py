@@ -2,21 +2,26 @@
 
 from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
+from os import PathLike
 from typing import Any
 
+import joblib
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
-from sklearn import model_selection
+from sklearn import clone, model_selection
 
 from skground.base import split_stacked
 from skground.checks import check_choice, check_count
+from skground.composition._select_views import SelectViews
 from skground.utils._labels import UNLABELLED, as_labels, labels_name, read_classes
 from skground.views import ABSENT, View, Views, as_view, first_equal_rows, index_words
+from skground.words import as_table
 
 # With fewer columns, a view may well be a category or a rounded number.
 _MIN_WIDTH_OF_CONTENT = 10
+_NUMBERS = ["number", "bool"]
 
 
 @dataclass(eq=False, repr=False)
@@ -42,6 +47,9 @@ class ViewsKFold(model_selection.BaseCrossValidator):
         Seeds the shuffle.
     view_sizes : tuple of int, optional
         For one stacked matrix, the widths of its views.
+    views : SelectViews, optional
+        For one table, the columns of its views. Without it, each column that holds no numbers is
+        taken for a view, and so are all the others together.
 
     Examples
     --------
@@ -56,6 +64,7 @@ class ViewsKFold(model_selection.BaseCrossValidator):
     shuffle: bool = False
     random_state: Any = None
     view_sizes: tuple[int, ...] | None = None
+    views: SelectViews | None = None
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
         """Return ``n_splits``."""
@@ -72,6 +81,7 @@ class ViewsKFold(model_selection.BaseCrossValidator):
         if self.task == "regression":
             labels[:] = UNLABELLED
         may_name = self.task == "classification" or classes.dtype.kind not in "iuf"
+        X = as_table(X) if self.views is None else clone(self.views).fit_transform(X)
         keys = {} if groups is not None else _repeats(X, self.view_sizes)
         named = [key for key, (ids, _) in keys.items() if may_name and labels_name(ids, labels)]
         if keys := {key: each for key, each in keys.items() if key not in named}:
@@ -89,17 +99,38 @@ def _repeats(X: Any, view_sizes: Any) -> dict[str, tuple[np.ndarray, str]]:
     words = X.words if isinstance(X, Views) else index_words(X)
     keys = {} if words is None else {"the words": (words.factorize()[0], "word")}
     for name, view in _views(X, view_sizes).items():
-        firsts = np.arange(view.n_distinct) if view.is_raw else first_equal_rows(view.blocks())
         is_content = name in ("text", "visual") or _is_wide(view)
-        ids = np.append(firsts, ABSENT)[view.index]
+        ids = np.append(_first_equal(view), ABSENT)[view.index]
         keys[f"view {name!r}"] = ids, "content" if is_content else "code"
     return {key: each for key, each in keys.items() if _sizes(each[0]).max(initial=0) > 1}
+
+
+def _first_equal(view: View) -> np.ndarray:
+    """A number for each row of the view's table, which equal rows share."""
+    if view.is_list:
+        return pd.factorize(np.fromiter(map(_content, view.cells), object))[0]
+    if view.is_raw and isinstance(cells := view.cells, pd.DataFrame):
+        return pd.factorize(pd.util.hash_pandas_object(cells.map(_content), index=False))[0]
+    return first_equal_rows(view.blocks())
+
+
+def _content(cell: Any) -> Any:
+    """Two copies of a picture are equal, although they are two objects."""
+    if np.isscalar(cell) or isinstance(cell, PathLike):
+        return cell
+    try:
+        return joblib.hash(cell)
+    except Exception:  # A broken picture is the extractor's to report.
+        return id(cell)
 
 
 def _views(X: Any, view_sizes: Any) -> Any:
     if isinstance(X, Views):
         return X
     try:
+        if isinstance(X, pd.DataFrame) and (others := X.select_dtypes(exclude=_NUMBERS)).size:
+            columns = {**dict(others.items()), "the numbers": X.select_dtypes(_NUMBERS)}
+            return {name: as_view(name, each) for name, each in columns.items() if each.size}
         view = as_view("X", X)
     except ValueError:  # Input for another kind of estimator, whose rows only it can compare.
         return {}

@@ -4,30 +4,44 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import clone
 from sklearn.utils.metadata_routing import MetadataRouter, MethodMapping
+from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skground.base import all_or_nothing
+from skground.composition._by_view import ByView
 from skground.composition._steps import (
+    can_invert,
     fit_step,
+    imputes,
+    invert,
     is_step,
     needs_each_label,
     route_params,
     step_input,
 )
 from skground.utils._labels import as_labels, check_label_count
-from skground.views import ABSENT, View, Views, accepts_two_views, as_view, row_words
+from skground.views import (
+    ABSENT,
+    View,
+    Views,
+    accepts_two_views,
+    as_view,
+    dense,
+    index_words,
+    row_words,
+)
 
 
-class PerView(BaseEstimator):
-    """Run a transformer on each view: an extractor on words or paths, or any step on a matrix.
+class PerView(ByView):
+    """Run a transformer on each view: an extractor on texts or pictures, or any step on a table.
 
-    A step sees each distinct, present row once. One that learns from ``y`` or is given other
-    values for each row, such as ``sample_weight``, sees every present row instead. If its ``fit``
-    has a ``words`` parameter, it gets the words too, also inside a ``Pipeline`` or a
-    ``FeatureUnion``. A refiner gets a table indexed by word. An output row that is all NaN becomes
-    a missing view.
+    A step sees the cells as they came, with their gaps, and each distinct, present row once. One
+    that learns from ``y`` or is given other values for each row, such as ``sample_weight``, sees
+    every present row instead, and an imputer sees the empty rows too. If a step's ``fit`` has a
+    ``words`` parameter, it gets the words, also inside a ``Pipeline`` or a ``FeatureUnion``. A
+    refiner gets a table indexed by word. An output row that is all NaN becomes a missing view.
 
     Parameters
     ----------
@@ -43,17 +57,7 @@ class PerView(BaseEstimator):
     def __init__(self, text: Any = "passthrough", visual: Any = "passthrough", **others: Any):
         self.text = text
         self.visual = visual
-        self._other_names = list(others)
-        self.__dict__.update(others)
-
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """The steps and, if ``deep``, their parameters."""
-        params = super().get_params(deep)
-        for name in self._other_names:
-            params[name] = step = getattr(self, name)
-            if deep and hasattr(step, "get_params"):
-                params |= {f"{name}__{key}": value for key, value in step.get_params().items()}
-        return params
+        self._name_others(others)
 
     @accepts_two_views
     def fit(self, X: Any, y: Any = None, **params: Any) -> PerView:
@@ -69,7 +73,7 @@ class PerView(BaseEstimator):
         """
         with all_or_nothing(self):
             steps = self._checked_steps(_require_views(X))
-            check_label_count(y, len(X))
+            check_label_count(y, len(X), X.pairing == "word")
             words, labels = row_words(X, y), None if y is None else as_labels(y)
             self.transformers_ = {n: clone(s) if is_step(s) else s for n, s in steps.items()}
             self.view_columns_ = {name: view.columns for name, view in X.items()}
@@ -79,7 +83,9 @@ class PerView(BaseEstimator):
                 view = X[name]
                 if not view.n_distinct:
                     raise ValueError(f"View {name!r} is empty: no row has it.")
-                if routed[name] or needs_each_label(step, view, labels):
+                if imputes(step):
+                    view = view.with_empty_rows()
+                elif routed[name] or needs_each_label(step, view, labels):
                     view = view.without_merged_rows()
                 rows = _first_rows(view, labels)
                 table = step_input(step, view, _take(X.words, rows))
@@ -102,7 +108,10 @@ class PerView(BaseEstimator):
         check_is_fitted(self)
         outputs = {}
         for name, view in _require_views(X).items():
-            if is_step(step := self.transformers_.get(name, "passthrough")) and view.n_distinct:
+            step = self.transformers_.get(name, "passthrough")
+            if not view.present.all() and imputes(step):
+                view = view.with_empty_rows()
+            if is_step(step) and view.n_distinct:
                 output = step.transform(step_input(step, view, _take(X.words, _first_rows(view))))
                 outputs[name] = _output_view(name, view, output, step)
         return self._assemble(X, outputs)
@@ -118,9 +127,34 @@ class PerView(BaseEstimator):
             names += [f"{name}__{column}" for column in ([] if columns is None else columns)]
         return np.array(names, dtype=object)
 
-    def set_output(self, *, transform: str | None = None) -> PerView:
-        """Change nothing: the output is always ``Views``. This lets a pipeline set its own."""
-        return self
+    @available_if(lambda self: all(map(can_invert, self.get_params(deep=False).values())))
+    def inverse_transform(self, X: tuple[Any, ...]) -> tuple[Any, ...]:
+        """Undo each view's step, given a matrix for each view, text first."""
+        check_is_fitted(self)
+        return self._invert_views(list(self.view_columns_), X)
+
+    def _transform_others(self, X: Any, without: str) -> Views:
+        others = [name for name in self.view_columns_ if name != without]
+        if not isinstance(X, Views) and len(others) == 1:
+            X = Views(**{others[0]: X})
+        if without in _require_views(X):  # It keeps its place, but no step spends time on it.
+            blank = X[without].take_or_absent(np.full(len(X), ABSENT))
+            X = X.derive(dict(X.items()) | {without: blank}, X.words)
+        return self.transform(X)
+
+    def _invert_view(self, name: str, rows: Any) -> Any:
+        step = self.transformers_.get(name, "passthrough")
+        if not can_invert(step):
+            raise ValueError(
+                f"The step for view {name!r}, {step!r}, has no inverse_transform. The fusion's own "
+                "infer gives that step's output."
+            )
+        view, words = as_view(name, rows), index_words(rows)
+        restored = pd.DataFrame(dense(invert(step, view.table))).reindex(view.index).to_numpy()
+        columns = self.view_columns_[name]
+        if words is None and columns is None:
+            return restored
+        return pd.DataFrame(restored, words, columns, copy=False)
 
     def _checked_steps(self, X: Views) -> dict[str, Any]:
         steps = self.get_params(deep=False)
@@ -141,10 +175,10 @@ class PerView(BaseEstimator):
             step = self.transformers_.get(name, "passthrough")
             if name in outputs:
                 views[name] = outputs[name]
-            elif step == "passthrough":
+            elif step != "drop":  # Passed through, or absent in every row.
                 views[name] = view
         if not views:
-            raise ValueError(f"No view is left: {X.names} are dropped or absent in every row.")
+            raise ValueError(f"No view is left: {X.names} are all dropped.")
         return X.derive(views, X.words)
 
 
@@ -152,7 +186,7 @@ def _require_views(X: Any) -> Views:
     if not isinstance(X, Views):
         raise ValueError(
             "PerView got one view. Pass (X_text, X_vis, y) or, for two lists with no labels, "
-            "Views(text=..., visual=...)."
+            "Views(text=..., visual=...). For the columns of one table, put SelectViews first."
         )
     return X
 
@@ -189,6 +223,6 @@ def _output_view(name: str, view: View, output: Any, step: Any) -> View:
         raise ValueError(
             f"The step for view {name!r} gave {len(table)} rows for {view.n_distinct} inputs."
         )
-    if table.columns is None and not table.is_raw:
+    if table.columns is None and not table.is_list:
         table.columns = _output_columns(step)
     return table.take_or_absent(view.index)

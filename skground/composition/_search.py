@@ -9,6 +9,7 @@ from sklearn.base import is_classifier, is_regressor
 
 from skground.composition._folds import ViewsKFold
 from skground.composition._forwarding import forwarded
+from skground.composition._select_views import SelectViews
 from skground.views import accepts_two_views
 
 
@@ -26,6 +27,11 @@ class GridSearchCV(model_selection.GridSearchCV):
         """The estimator's ``view_sizes``: if set, the input is one stacked matrix."""
         return getattr(self.estimator, "view_sizes", None)
 
+    @property
+    def takes_one_table(self) -> bool:
+        """Whether the views come side by side in one argument."""
+        return getattr(self.estimator, "takes_one_table", False)
+
     @accepts_two_views
     def fit(self, X: Any, y: Any = None, **params: Any) -> GridSearchCV:
         """Fit and score every candidate on every fold, then refit the best."""
@@ -37,6 +43,8 @@ class GridSearchCV(model_selection.GridSearchCV):
         task = "classification" if is_classifier(self.estimator) else "auto"
         task = "regression" if is_regressor(self.estimator) else task
         folds = ViewsKFold(5 if cv is None else int(cv), task=task, view_sizes=self.view_sizes)
+        parts = self.estimator.get_params().values()
+        folds.views = next((part for part in parts if isinstance(part, SelectViews)), None)
         self.cv = list(folds.split(X, y, params.pop("groups", None)))
         try:
             return super().fit(X, y, **params)

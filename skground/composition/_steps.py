@@ -1,6 +1,7 @@
 """Hand one view, and its words, to a step that may be a pipeline or a union of others."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -25,13 +26,39 @@ def is_step(step: Any) -> bool:
 
 def step_input(step: Any, view: View, words: pd.Index | None) -> Any:
     """The view's table: a DataFrame if it has column names, or if a refiner needs its words."""
-    if view.is_raw:
+    if view.is_list:
         return view.table
     if any(isinstance(leaf, BaseRefiner) for leaf in _leaves(step)):
         return pd.DataFrame(dense(view.table), words, view.columns, copy=False)
+    if view.is_raw and isinstance(cells := view.cells, pd.DataFrame):
+        return cells.reset_index(drop=True)
     if view.columns is None or view.is_sparse:
         return view.table
-    return pd.DataFrame(view.table, columns=view.columns, copy=False)
+    return pd.DataFrame(view.cells, columns=view.columns)
+
+
+def imputes(step: Any) -> bool:
+    """Whether the step is or holds an imputer, which is what a ``missing_values`` marks."""
+    params = step.get_params() if hasattr(step, "get_params") else ()
+    return any(name.rpartition("__")[2] == "missing_values" for name in params)
+
+
+def can_invert(step: Any) -> bool:
+    """Whether ``invert`` takes the step."""
+    if isinstance(step, Pipeline):
+        return all(map(can_invert, _parts(step).values()))
+    return step == "passthrough" or hasattr(step, "inverse_transform") or _only_fills(step)
+
+
+def invert(step: Any, X: Any) -> Any:
+    """``step.inverse_transform(X)``, in which what an imputer filled in stays so."""
+    if isinstance(step, Pipeline):
+        return reduce(lambda rows, part: invert(part, rows), reversed(_parts(step).values()), X)
+    return X if step == "passthrough" or _only_fills(step) else step.inverse_transform(X)
+
+
+def _only_fills(step: Any) -> bool:
+    return hasattr(step, "missing_values") and not getattr(step, "add_indicator", True)
 
 
 def needs_each_label(step: Any, view: View, labels: np.ndarray | None) -> bool:

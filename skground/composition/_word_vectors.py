@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.pipeline import Pipeline
 
 from skground.base import ViewsTransformer
+from skground.composition._select_views import SelectViews
 from skground.composition._steps import is_step
 from skground.utils._labels import as_labels, check_label_count
 from skground.views import Views, accepts_two_views, index_words, pool_by_word, row_words
@@ -39,12 +40,15 @@ def word_vectors(
     DataFrame
         Indexed by word, in order of first appearance. A word with no view at all is left out.
     """
+    X = Views(**X) if isinstance(X, dict) else X
+    steps = _transformers(estimator)
+    if steps and isinstance(steps[0], SelectViews):
+        X = steps.pop(0).transform(X)
     if all_words and isinstance(X, Views):
         X = X.with_all_words()
     words = X.words if isinstance(X, Views) else index_words(X)
     if words is None:
         X, words = _labelled_rows(X, y)
-    steps = _transformers(estimator)
     # A fusion treats each row alone, but a refiner may need all words together.
     if isinstance(X, Views) and len(steps) == 1 and isinstance(steps[0], ViewsTransformer):
         vectors = pd.concat([_embed(steps, X[rows], words[rows]) for rows in _whole_words(words)])

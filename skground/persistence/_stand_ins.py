@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.sparse import csc_array, csc_matrix, csr_array, csr_matrix, issparse
+lazy from scipy import stats
 lazy from sklearn import feature_selection, metrics
 
 SCALARS = frozenset({type(None), bool, int, float, str})
@@ -64,11 +65,25 @@ def recipe(value: Any) -> tuple[Any, ...] | None:
         case pd.api.extensions.ExtensionArray():
             dtype = pd.api.types.pandas_dtype(str(value.dtype))
             return "column", value.to_numpy(dtype=object, na_value=None), str(dtype)
+        case _ if _is_scipy_distribution(value):
+            return "distribution", value.dist.name, value.args, value.kwds
         case _ if issparse(value):  # skops would compress it, and so hide its size.
             packed = value if value.format == "csc" else value.tocsr()
             arrays = packed.data, packed.indices, packed.indptr
             return "sparse", type(packed).__name__, arrays, packed.shape
     return ("missing",) if value is pd.NA else None
+
+
+def _is_scipy_distribution(value: Any) -> bool:
+    if not type(value).__module__.startswith("scipy.stats") or not hasattr(value, "dist"):
+        return False
+    return type(getattr(stats, value.dist.name, None)) is type(value.dist)
+
+
+def _distribution(name: str, args: Any, options: dict[str, Any]) -> Any:
+    if not isinstance(family := getattr(stats, name), stats.rv_continuous | stats.rv_discrete):
+        raise ValueError(f"{name!r} is none of SciPy's distributions")
+    return family(*args, **options)
 
 
 def _is_json(value: Any) -> bool:
@@ -117,5 +132,6 @@ BUILDERS: dict[str, Callable[..., Any]] = {
     "categorical": pd.Categorical.from_codes,
     "column": lambda values, dtype: pd.array(values, dtype),
     "sparse": _sparse,
+    "distribution": _distribution,
     "missing": lambda: pd.NA,
 }

@@ -28,6 +28,7 @@ _FIXED = {
     "skground.evaluation._scorers.similarity_scorer",
     "skground.persistence._stand_ins.StandIn",
     "sklearn.calibration._CalibratedClassifier",
+    "sklearn.compose._column_transformer.make_column_selector",
     "sklearn.metrics._scorer._MultimetricScorer",
     "sklearn.metrics._scorer._PassthroughScorer",
     "sklearn.metrics._scorer._Scorer",

@@ -67,8 +67,9 @@ def _add_no_factors(state: State) -> None:
 
 
 def _add_no_doubt(state: State) -> None:
-    """Probabilities were a plain softmax, on the code."""
+    """Probabilities were a plain softmax, on the code, and the classes' shares were not kept."""
     if "softmax_" in state:
+        state["class_prior_"] = np.ones(count := len(state["classes_"])) / max(1, count)
         state["labels_are_words_"] = False
         for layer in state["softmax_"]:
             layer.update(doubt=0.0, landmarks=None)

@@ -9,9 +9,11 @@ lazy from skground.utils._feature_cache import FeatureCache
 lazy from skground.utils._model_files import ModelFiles
 lazy from skground.utils._picture_headers import (
     PictureError,
+    PictureWarning,
     check_size,
     naming_failures,
     opened_file,
+    opened_stream,
 )
 lazy from skground.utils._progress import progress_bar
 lazy from skground.utils._vocabulary import pack_words, unpack_words
@@ -21,12 +23,14 @@ __all__ = [
     "FeatureCache",
     "ModelFiles",
     "PictureError",
+    "PictureWarning",
     "cache_folder",
     "check_size",
     "choose_precision",
     "import_extra",
     "naming_failures",
     "opened_file",
+    "opened_stream",
     "pack_words",
     "progress_bar",
     "quiet_transformers",

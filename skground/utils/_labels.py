@@ -10,6 +10,10 @@ UNLABELLED = -1
 _MAX_ARBITRARY_CLASSES = 30
 # A fold of the rows may lack the first few classes.
 _MAX_FIRST_CODE = 4
+_ONE_LABEL_A_ROW = (
+    " When tables join by word, y needs one label for each row of the visual view; a Series with "
+    "one label a word gives them as y.loc[words]."
+)
 
 
 def as_labels(y: Any) -> np.ndarray:
@@ -32,16 +36,15 @@ def string_labels(y: Any) -> pd.Index | None:
     return pd.Index(labels, name="word")
 
 
-def check_label_count(y: Any, n_rows: int) -> None:
+def check_label_count(y: Any, n_rows: int, joined_by_word: bool = False) -> None:
     """Raise unless ``y`` is ``None`` or has one entry for each row."""
     if y is None:
         return
     labels = as_labels(y)
     if labels.ndim == 0 or len(labels) != n_rows:
         raise ValueError(
-            f"y has {len(labels) if labels.ndim else 'no'} labels, but there are {n_rows} rows. "
-            "When tables join by word, y needs one label for each row of the visual view; "
-            "a Series with one label a word gives them as y.loc[words]."
+            f"y has {len(labels) if labels.ndim else 'no'} labels, but there are {n_rows} rows."
+            + _ONE_LABEL_A_ROW * joined_by_word
         )
 
 

@@ -8,6 +8,7 @@ import stat
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import IO
 
 from PIL import Image, UnidentifiedImageError
 
@@ -22,18 +23,37 @@ class PictureError(ValueError):
     """A picture is missing, broken or past a limit. The message names it."""
 
 
+class PictureWarning(UserWarning):
+    """Some pictures could not be read, and count as missing.
+
+    Attributes
+    ----------
+    errors : dict of str
+        What was wrong with each, by its path, or by its row if it is no file.
+    """
+
+    errors: dict[str | int, str]
+
+
 @contextmanager
 def opened_file(path: str | os.PathLike[str]) -> Iterator[Image.Image]:
     """Yield a file's picture, within the limits and not yet decoded, and name it in any failure."""
     with naming_failures(repr(os.fspath(path))):
         if not stat.S_ISREG(os.stat(path).st_mode):  # Opening a named pipe would wait for ever.
             raise ValueError("it is not a regular file")
-        # Our lower limit raises instead of this warning.
-        with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
-            picture = Image.open(path, formats=_FORMATS)
-        with picture:
-            check_size(*picture.size)
+        with opened_stream(path) as picture:
             yield picture
+
+
+@contextmanager
+def opened_stream(file: str | os.PathLike[str] | IO[bytes]) -> Iterator[Image.Image]:
+    """Likewise for a file's bytes. Wrap it in ``naming_failures``."""
+    # Our lower limit raises instead of this warning.
+    with warnings.catch_warnings(action="ignore", category=Image.DecompressionBombWarning):
+        picture = Image.open(file, formats=_FORMATS)
+    with picture:
+        check_size(*picture.size)
+        yield picture
 
 
 def has_picture_header(path: str | os.PathLike[str]) -> bool:

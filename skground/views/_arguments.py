@@ -1,13 +1,14 @@
 """Let a method that is written for ``(X, y)`` take ``(X_text, X_vis, y)`` too."""
 
 from annotationlib import Format
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import wraps
 from inspect import signature
 from typing import Any
 
 import numpy as np
 from pandas.api.types import is_list_like
+from scipy import sparse
 
 from skground.views._container import Views
 from skground.views._conversion import index_words
@@ -20,7 +21,7 @@ def accepts_two_views(method: Callable[..., Any]) -> Callable[..., Any]:
 
     If ``method`` takes ``y``, the second argument is the visual view when it is 2-D or labels
     follow it, and otherwise ``y``. If it does not, the second argument is the visual view, and a
-    third serves only to join the two.
+    third serves only to join the two. A dict of views is bundled too.
     """
     # The method's annotations may name its class, which does not exist yet.
     takes_y = "y" in signature(method, annotation_format=Format.FORWARDREF).parameters
@@ -30,7 +31,10 @@ def accepts_two_views(method: Callable[..., Any]) -> Callable[..., Any]:
         X, rest = as_table(X), tuple(map(as_table, rest))
         labels = [kwargs.pop("y")] if "y" in kwargs else []
         arguments = [*rest, *labels]
-        is_bundled = isinstance(X, Views) or getattr(owner, "view_sizes", None) is not None
+        # A pipeline's first step may want the dict itself.
+        is_dict = isinstance(X, Mapping) and not sparse.issparse(X)
+        X = Views(**X) if is_dict and not hasattr(owner, "steps") else X
+        is_bundled = is_dict or isinstance(X, Views) or getattr(owner, "takes_one_table", False)
         if len(arguments) > (1 if is_bundled else 2):
             raise TypeError(f"{method.__name__} takes (X_text, X_vis, y) or (X, y).")
         if rest and not is_bundled and (len(arguments) == 2 or not takes_y or _is_2d(rest[0])):

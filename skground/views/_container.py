@@ -24,7 +24,7 @@ class Views:
     ----------
     words : list of str, optional
         Each row's word. Tables indexed by word are looked up by it.
-    **views : array, sparse matrix, memory map, DataFrame, or list of words or paths
+    **views : array, tensor, sparse matrix, DataFrame, Series, or list of texts or pictures
         The views by name, usually ``text`` and ``visual``. ``None`` leaves a view out.
 
     Attributes
@@ -70,7 +70,7 @@ class Views:
         self.row_numbers = shared_row_numbers(views | {"words": words})
         if leader is not None:
             for name in names:
-                if name not in indexes and tables[name].is_raw:
+                if name not in indexes and tables[name].is_list:
                     check_raw_order(name, tables[name], indexes[leader], origin)
             if leader == "text" and "visual" in names and len(self) > 1:
                 self.pairing = "assumed" if indexes[leader].is_unique else "position"
@@ -78,10 +78,6 @@ class Views:
             self.words = respell(next(iter(looked_up.values())), self.words)
         self._vocabularies = {name: (tables[name], index) for name, index in looked_up.items()}
         self.vocabulary_size = max(map(len, looked_up.values()), default=0)
-        if not (present := self.present).all():
-            row = present.argmin()
-            word = "" if self.words is None else f" ({self.words[row]!r})"
-            raise ValueError(f"Row {row}{word} has none of the views {names}.")
 
     @classmethod
     def aligned(cls, views: dict[str, View], words: pd.Index | None) -> Views:
@@ -110,7 +106,7 @@ class Views:
 
     @property
     def present(self) -> np.ndarray:
-        """For each row, whether it has any view. An extractor can leave a row with none."""
+        """For each row, whether it has any view."""
         return self.has_any(self._views)
 
     def has_any(self, names: Iterable[str]) -> np.ndarray:
@@ -221,6 +217,6 @@ def row_words(X: Any, y: Any = None) -> pd.Index | None:
         words = string_labels(y)
     if words is None and isinstance(X, Views) and "text" in X.names:
         text = X["text"]
-        if text.is_raw and text.present.all():
+        if text.is_list and text.present.all():
             return as_words(text.table[text.index])
     return words

@@ -10,7 +10,9 @@ import pandas as pd
 from scipy import sparse
 from xxhash import xxh3_128_digest
 
-from skground.views._view import ABSENT, View, blocks
+from skground.views._cells import missing_cells, read_cells
+from skground.views._view import ABSENT, View, blocks, dense
+from skground.words import as_table
 
 
 def index_words(data: Any) -> pd.Index | None:
@@ -40,75 +42,81 @@ def as_words(words: Any) -> pd.Index:
 
 
 def as_view(name: str, data: Any, *, merge_repeats: bool = False) -> View:
-    """Check an array, DataFrame, sparse matrix, or list of words or paths, and wrap it.
+    """Wrap a matrix, a table, or a list of texts or pictures, whatever its cells hold.
 
-    A row that is all NaN becomes absent. With ``merge_repeats``, equal rows are stored once.
+    A row whose cells are all missing becomes absent. With ``merge_repeats``, equal rows of numbers
+    are stored once. A view with other gaps is raw, like one that holds no numbers.
     """
     if isinstance(data, View):
         return data
     if isinstance(data, str | PathLike):
         raise TypeError(
             f"View {name!r} is the single string {str(data)!r}. Pass a matrix, or a list with a "
-            "word or path for each row; skground.io.read_vectors reads a file of vectors."
+            "text or path for each row; skground.io.read_vectors reads a file of vectors."
         )
-    source = _matrix(name, data)
+    data = as_table(data)
+    source = read_cells(name, data)
     if 0 in source.shape:
         raise ValueError(f"View {name!r} is empty: its shape is {source.shape}.")
     if source.ndim == 1:
-        return _raw_view(name, source)
-    picks = np.arange(source.shape[0])
+        return _list_view(source)
+    picks, columns = np.arange(source.shape[0]), _column_names(data, source)
+    if isinstance(source, pd.DataFrame):
+        picks[pd.isna(source.to_numpy()).all(axis=1)] = ABSENT
+        return View(source, picks, columns, is_raw=True)
     if merge_repeats:
         picks = first_equal_rows(
             [source] if sparse.issparse(source) else (source[at] for at in blocks(*source.shape))
         )
-    picks[_absent_rows(name, source, picks)] = ABSENT
-    named = isinstance(data, pd.DataFrame) and data.columns.inferred_type == "string"
-    return View(source, picks, data.columns.to_numpy(object) if named else None)
+    is_absent, is_broken = _rows_with_gaps(source, picks)
+    picks[is_absent] = ABSENT
+    return View(source, picks, columns, is_raw=bool(is_broken.any()))
 
 
-def _matrix(name: str, data: Any) -> Any:
-    try:
-        if isinstance(data, pd.DataFrame):
-            matrix = data.to_numpy()
-            if matrix.dtype == object:
-                matrix = data.to_numpy(np.float32, na_value=np.nan)
-        elif sparse.issparse(data):
-            matrix = data
-        elif isinstance(data, np.ma.MaskedArray):
-            matrix = np.ma.filled(data.astype(np.float32), np.nan)
-        else:
-            matrix = np.asarray(data, dtype=object if _is_flat_list(data) else None)
-        if matrix.ndim == 2 and matrix.dtype == object:
-            matrix = matrix.astype(np.float32)
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"View {name!r} is not a matrix of numbers: {error}") from error
-    is_raw = matrix.ndim == 1 and not sparse.issparse(matrix)
-    if not is_raw and (matrix.ndim != 2 or matrix.dtype.kind not in "biuf"):
+def as_numbers(name: str, view: View) -> View:
+    """The view as finite numbers, or an error that says which step it needs first."""
+    if not view.is_raw or not view.n_distinct:
+        return view
+    if view.is_list:
         raise ValueError(
-            f"View {name!r} must be a 2-D matrix of real numbers, or a list of words or paths; "
-            f"got {matrix.ndim} dimensions of {matrix.dtype}."
+            f"View {name!r} holds text or pictures, not numbers. Put an extractor before this "
+            f"step, as in PerView({name}=make_extractor(...))."
         )
-    if sparse.issparse(matrix):
-        matrix = sparse.csr_array(matrix, dtype=np.float32, copy=True)
-        matrix.sum_duplicates()
-    return matrix
-
-
-def _is_flat_list(data: Any) -> bool:
-    # NumPy would turn a NaN among strings into the word "nan".
-    return isinstance(data, list | tuple) and not any(map(pd.api.types.is_list_like, data[:1]))
-
-
-def _raw_view(name: str, values: np.ndarray) -> View:
-    values = values.astype(object)
-    for value in values[pd.notna(values)]:
-        if not isinstance(value, str | PathLike):
+    cells = view.cells
+    if isinstance(cells, pd.DataFrame):
+        try:
+            if any(kind.kind in "mM" for kind in cells.dtypes):
+                raise ValueError("it has a column of dates or times")
+            cells = cells.to_numpy(np.float32, na_value=np.nan)
+        except (TypeError, ValueError) as error:
             raise ValueError(
-                f"View {name!r} is 1-D, so it should hold words or paths, but it holds a "
-                f"{type(value).__name__}. Reshape numbers to (n_rows, n_columns)."
-            )
-    picks, distinct = pd.factorize(values)
-    return View(distinct, picks)
+                f"View {name!r} is not a matrix of numbers: {error}. Put an encoder before this "
+                f"step, as in PerView({name}=OneHotEncoder())."
+            ) from error
+    is_absent, is_broken = _rows_with_gaps(cells, picks := np.arange(view.n_distinct))
+    if is_broken.any():
+        first = is_broken.argmax()
+        problem = "NaN" if np.isnan(dense(cells[[first]])).any() else "infinity (as float32)"
+        raise ValueError(
+            f"View {name!r} has {problem} in row {(view.index == first).argmax()}. Only a row that "
+            f"is all NaN stands for a missing view. PerView({name}=SimpleImputer()) fills gaps."
+        )
+    return View(cells, np.where(is_absent, ABSENT, picks), view.columns).take_or_absent(view.index)
+
+
+def _column_names(data: Any, source: Any) -> np.ndarray | None:
+    if isinstance(data, pd.DataFrame) and data.columns.inferred_type == "string":
+        return data.columns.to_numpy(object) if data.shape == source.shape else None
+    is_named = isinstance(data, pd.Series) and isinstance(data.name, str)
+    return np.array([data.name], object) if is_named and source.shape[1] == 1 else None
+
+
+def _list_view(entries: np.ndarray) -> View:
+    """Equal texts, paths and bytes are stored once, and so is a picture that rows share."""
+    keys = [each if isinstance(each, str | bytes | PathLike) else id(each) for each in entries]
+    picks, present = np.full(len(entries), ABSENT), ~missing_cells(entries)
+    picks[present] = pd.factorize(np.fromiter(keys, object)[present])[0]
+    return View(entries[present][np.unique(picks[present], return_index=True)[1]], picks)
 
 
 def first_equal_rows(parts: Iterable[Any]) -> np.ndarray:
@@ -126,28 +134,16 @@ def _row_bytes(rows: Any) -> Iterable[Any]:
     )
 
 
-def _absent_rows(name: str, source: Any, picks: np.ndarray) -> np.ndarray:
-    """Which rows are all NaN; any other NaN or infinity is an error."""
-    absent = np.zeros(len(picks), dtype=bool)
+def _rows_with_gaps(source: Any, picks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Which rows are all NaN, and which others hold NaN or infinity."""
+    is_absent, is_finite = np.zeros(len(picks), dtype=bool), np.ones(len(picks), dtype=bool)
     if source.dtype.kind != "f" or (sparse.issparse(source) and np.isfinite(source.data).all()):
-        return absent
+        return is_absent, ~is_finite
     originals = np.flatnonzero(picks == np.arange(len(picks)))
     for block in blocks(len(originals), source.shape[1]):
         rows = originals[block]
-        values = source[block] if len(originals) == len(picks) else source[rows]
+        values = dense(source[block] if len(originals) == len(picks) else source[rows])
         with np.errstate(over="ignore"):
-            values = (values.toarray() if sparse.issparse(values) else values).astype(
-                np.float32, copy=False
-            )
-        suspect = ~np.isfinite(values).all(axis=1)
-        if not suspect.any():
-            continue
-        absent[rows[suspect]] = all_nan = np.isnan(values[suspect]).all(axis=1)
-        if not all_nan.all():
-            first = np.flatnonzero(suspect)[all_nan.argmin()]
-            problem = "NaN" if np.isnan(values[first]).any() else "infinity (as float32)"
-            raise ValueError(
-                f"View {name!r} has {problem} in row {rows[first]}. Only a row that is all NaN "
-                "stands for a missing view."
-            )
-    return absent[picks]
+            is_finite[rows] = finite = np.isfinite(values.astype("f4", copy=False)).all(axis=1)
+        is_absent[rows[~finite]] = np.isnan(values[~finite]).all(axis=1)
+    return is_absent[picks], ~(is_finite | is_absent)[picks]

@@ -51,14 +51,14 @@ def test_argument_forms(plain, in_pipeline, args, kwargs, labels):
 @pytest.mark.parametrize(
     ("args", "message"),
     [
-        ((STACKED, Y), "got one matrix"),
+        ((STACKED, Y), "names no views"),
         ((STACKED, np.array([[0], [1]])), "may be y or the visual view"),
         ((STACKED, pd.DataFrame({"price": [0.5, 1.5]})), "may be y or the visual view"),
         ((TEXT, VISUAL, Y, Y), r"takes \(X_text, X_vis, y\)"),
         ((Views(text=TEXT), VISUAL, Y), r"takes \(X_text, X_vis, y\)"),
         ((TEXT, VISUAL, Y[:1]), "y has 1 labels, but there are 2 rows"),
         ((TEXT, VISUAL, "ab"), "y has no labels"),
-        ((Y, VISUAL), "'text' holds words or paths"),
+        ((Y, VISUAL), "'text' holds text or pictures"),
         ((TEXT, VISUAL * np.nan), "'visual' is empty"),
     ],
 )

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 from scipy import sparse
 
-from skground import Views
+from skground import Views, make_fusion
 
 MATRIX = np.array([[1, 0], [0, 1], [1, 0], [1, 1]])
 GAP = np.array([[1, 2], [np.nan, np.nan], [3, 4]])
@@ -73,22 +73,21 @@ def test_raw_views_keep_distinct_entries(gap, wrap):
         (sparse.csr_array([[1, 2], [np.nan, 0]]), "'visual' has NaN in row 1"),
         (np.ones((3, 2)), "'text' has 2 rows, but view 'visual' has 3"),
         (np.ones((2, 0)), "'visual' is empty"),
-        (np.ones((2, 2, 2)), "'visual' must be a 2-D"),
+        (np.ones((2, 2, 2)), "'visual' holds text or pictures"),
         (np.ones((2, 2), complex), "'visual' must be a 2-D"),
         ([[1, 2], [3]], "'visual' is not a matrix"),
         (pd.DataFrame({"word": ["a", "b"], "x": [1, 2]}), "'visual' is not a matrix"),
-        ([1.0, 2.0], "'visual' is 1-D"),
         ("pictures.csv", "'visual' is the single string"),
     ],
 )
 def test_bad_views_are_named(visual, message):
     with pytest.raises((TypeError, ValueError), match=message):
-        Views(text=np.eye(2), visual=visual)
+        make_fusion("concat").fit(Views(text=np.eye(2), visual=visual))
 
 
-def test_a_row_needs_some_view():
-    with pytest.raises(ValueError, match=r"Row 1 \('b'\) has none"):
-        Views(text=GAP, visual=GAP, words=["a", "b", "c"])
+def test_a_word_with_no_view_has_no_vector():
+    fused = make_fusion("concat").fit_transform(Views(text=GAP, visual=GAP, words=["a", "b", "c"]))
+    assert fused.isna().all(axis=1).tolist() == [False, True, False]
 
 
 def test_a_memory_map_is_not_copied(tmp_path):

@@ -50,7 +50,7 @@ def test_pickling(extractor):
         (["canary", 3], TypeError, "row 1 holds 3"),
         (np.ones((2, 2)), ValueError, "one column"),
         ({"canary"}, ValueError, "got a set"),
-        ([], ValueError, "at least one word"),
+        ([], ValueError, "at least one text"),
     ],
 )
 def test_bad_words(extractor, X, error, message):

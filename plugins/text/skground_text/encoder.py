@@ -106,7 +106,7 @@ class TextEncoder(BaseWordExtractor):
         cache = self._feature_cache(model)
         vectors = dict(cache.read(keys.values())) if cache else {}
         new = sorted((text for text, key in keys.items() if key not in vectors), key=len)
-        with progress_bar(self.verbose, "Encoding", " words", total=len(new)) as bar:
+        with progress_bar(self.verbose, "Encoding", " texts", total=len(new)) as bar:
             for part in slices(len(new), self.batch_size):
                 batch, rows = (
                     [keys[text] for text in new[part]],

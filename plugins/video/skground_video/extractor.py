@@ -6,7 +6,6 @@ from itertools import islice
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin, clone
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
@@ -15,6 +14,7 @@ from skground import make_extractor
 from skground.base import all_or_nothing
 from skground.checks import check_count
 from skground.utils import progress_bar
+from skground.views import missing_cells
 from skground_video._frames import ClipError, check_clip, read_frames
 
 _FRAMES_HELD = 16
@@ -82,7 +82,7 @@ class VideoEncoder(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         Parameters
         ----------
         X : sequence of paths
-            ``None`` or NaN is no clip.
+            ``None``, NaN and "" are missing.
 
         Returns
         -------
@@ -131,11 +131,12 @@ def _check_clips(X: Any) -> tuple[np.ndarray, list[str]]:
         raise TypeError(f"X must hold one path a row, got the shape {X.shape}.")
     paths: dict[str, int] = {}
     rows = []
-    for row, clip in enumerate(X):
-        if isinstance(clip, str | os.PathLike):
-            rows.append(paths.setdefault(os.fspath(clip), len(paths)))
-        elif pd.api.types.is_scalar(clip) and pd.isna(clip):
+    clips = np.fromiter(X, object)
+    for row, (clip, is_missing) in enumerate(zip(clips, missing_cells(clips), strict=True)):
+        if is_missing:
             rows.append(-1)
+        elif isinstance(clip, str | os.PathLike):
+            rows.append(paths.setdefault(os.fspath(clip), len(paths)))
         else:
             raise TypeError(f"Row {row} must be a clip's path, got {type(clip).__name__}.")
     for path in paths:

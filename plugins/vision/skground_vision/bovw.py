@@ -13,7 +13,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from skground.checks import check_count
 from skground.utils import import_extra
-from skground_vision._extractor import Picture, PictureExtractor, list_pictures
+from skground_vision._extractor import (
+    Failures,
+    Picture,
+    PictureExtractor,
+    list_pictures,
+    noting_failure,
+)
 
 _SIDE = 256
 _KEYPOINT_SIZE = 2  # OpenCV describes a patch six times as wide.
@@ -38,6 +44,9 @@ class BagOfVisualWords(PictureExtractor):
     step : int or None, default=12
         The grid's spacing in pixels. ``None`` uses SIFT's own keypoints instead.
     random_state : int, RandomState or None, default=None
+    on_error : {"raise", "missing"}, default="raise"
+        What a picture that cannot be read does. With ``"missing"``, its row is NaN, and a
+        :class:`skground.utils.PictureWarning` names it.
     n_jobs : int, optional
         joblib workers. They must see the same paths.
     verbose : bool or "auto", default="auto"
@@ -57,6 +66,7 @@ class BagOfVisualWords(PictureExtractor):
     _: KW_ONLY
     step: int | None = 12
     random_state: int | np.random.RandomState | None = None
+    on_error: str = "raise"
     n_jobs: int | None = None
     verbose: bool | str = "auto"
 
@@ -65,7 +75,7 @@ class BagOfVisualWords(PictureExtractor):
 
         Parameters
         ----------
-        X : sequence of paths, Pillow images or arrays
+        X : sequence of paths, bytes, Pillow images or arrays
         y : ignored
         """
         check_count("n_words", self.n_words)
@@ -96,7 +106,7 @@ class BagOfVisualWords(PictureExtractor):
 
         Parameters
         ----------
-        X : sequence of paths, Pillow images or arrays
+        X : sequence of paths, bytes, Pillow images or arrays
 
         Returns
         -------
@@ -107,21 +117,26 @@ class BagOfVisualWords(PictureExtractor):
         return self._extract(X, partial(_bags, self.vocabulary_, self.step), _TASK_SIZE)
 
     def _sample_descriptors(self, X: Any, random_state: np.random.RandomState) -> np.ndarray:
-        listed = list_pictures(X)
-        distinct = [listed[rows[0]] for rows in self._rows_by_content(listed).values()]
+        listed, failures = list_pictures(X), self._no_failures_yet()  # transform reports them.
+        distinct = [listed[rows[0]] for rows in self._rows_by_content(listed, failures).values()]
         wanted = _SAMPLES_PER_WORD * self.n_words
         chosen = random_state.permutation(len(distinct))[: max(100, wanted // _SAMPLES_PER_PICTURE)]
         seeds = random_state.randint(2**31 - 1, size=len(chosen))
         samples = Parallel(self.n_jobs, return_as="generator")(
-            delayed(_sample)(distinct[index], self.step, 1 + wanted // len(chosen), seed)
+            delayed(_sample)(distinct[index], self.step, 1 + wanted // len(chosen), seed, failures)
             for index, seed in zip(chosen, seeds, strict=True)
         )
         samples = self._progress("Sampling descriptors", samples, len(chosen))
         return np.vstack([np.empty((0, 128), np.float32), *samples])
 
 
-def _sample(picture: Picture, step: int | None, count: int, seed: int) -> np.ndarray:
-    return np.random.default_rng(seed).permutation(_descriptors(picture, step))[:count]
+def _sample(
+    picture: Picture, step: int | None, count: int, seed: int, failures: Failures | None
+) -> np.ndarray:
+    found = np.empty((0, 128), np.float32)
+    with noting_failure(picture, failures):
+        found = _descriptors(picture, step)
+    return np.random.default_rng(seed).permutation(found)[:count]
 
 
 def _bags(vocabulary: np.ndarray, step: int | None, pictures: Sequence[Picture]) -> np.ndarray:

@@ -1,15 +1,17 @@
-"""Turn a file, a Pillow image or an array into an upright 8-bit RGB picture."""
+"""Turn a file, its bytes, a Pillow image or an array into an upright 8-bit RGB picture."""
 
 import hashlib
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from skground.utils import check_size, import_extra, naming_failures, opened_file
+from skground.utils import check_size, import_extra, naming_failures, opened_file, opened_stream
 
 
 def open_picture(source: Any, *, short_side: int | None = None, name: str | None = None) -> Any:
@@ -17,7 +19,8 @@ def open_picture(source: Any, *, short_side: int | None = None, name: str | None
 
     Parameters
     ----------
-    source : path, PIL.Image.Image or ndarray
+    source : path, bytes, PIL.Image.Image or ndarray
+        Bytes are the content of a file.
         An array is (height, width) or (height, width, 1 to 4 channels), of ``uint8``, ``uint16``,
         ``bool`` or floats in [0, 1]. Of an animation, the first frame is read. Values in 16 or
         32 bits are taken to have 8, 12 or 16 bits, whichever is the least that holds them.
@@ -56,6 +59,9 @@ def check_picture(source: Any, name: str | None = None) -> None:
 
 def content_key(source: Any, name: str | None = None) -> bytes:
     """Check a picture's header, and hash the file's bytes or, in memory, the pixels."""
+    if isinstance(source, bytes):
+        check_picture(source, name)
+        return hashlib.sha256(source).digest()
     if not isinstance(source, str | os.PathLike):
         picture = open_picture(source, name=name)
         return hashlib.sha256(repr(picture.size).encode() + picture.tobytes()).digest()
@@ -74,10 +80,13 @@ def _opened(source: Any, name: str | None) -> Iterator[Any]:
         if isinstance(source, Image.Image):
             check_size(*source.size)
             yield source
+        elif isinstance(source, bytes):
+            with opened_stream(io.BytesIO(source)) as picture:
+                yield picture
         elif isinstance(source, np.ndarray):
             yield _from_array(source)
         else:
-            raise ValueError(f"expected a path, a Pillow image or an array, got {type(source)}")
+            raise ValueError(f"expected a path, bytes, an image or an array, got {type(source)}")
 
 
 def _loaded(picture: Any, source: Any) -> Any:
@@ -88,7 +97,8 @@ def _loaded(picture: Any, source: Any) -> Any:
         return picture
     cv2 = import_extra("cv2", extra="vision")
     flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
-    pixels = cv2.imdecode(np.fromfile(source, np.uint8), flags)[:, :, ::-1]
+    data = source if isinstance(source, bytes) else Path(source).read_bytes()
+    pixels = cv2.imdecode(np.frombuffer(data, np.uint8), flags)[:, :, ::-1]
     deep = Image.fromarray(_to_bytes(pixels))
     if picture.mode == "RGBA":
         deep.putalpha(picture.getchannel("A"))

@@ -45,6 +45,9 @@ class ImageEncoder(PictureExtractor):
     cache : bool or path, default=True
         The folder for finished features, which are keyed by the picture's content, the model's
         files and the precision. ``True`` is ``skground/features`` in the user's cache folder.
+    on_error : {"raise", "missing"}, default="raise"
+        What a picture that cannot be read does. With ``"missing"``, its row is NaN, and a
+        :class:`skground.utils.PictureWarning` names it.
     n_jobs : int, optional
         joblib workers, each with its own copy of the model. They must see the same paths.
     verbose : bool or "auto", default="auto"
@@ -66,6 +69,7 @@ class ImageEncoder(PictureExtractor):
     device: str = "cpu"
     precision: str = "float32"
     cache: bool | str | os.PathLike[str] = True
+    on_error: str = "raise"
     n_jobs: int | None = None
     verbose: bool | str = "auto"
 
@@ -74,16 +78,14 @@ class ImageEncoder(PictureExtractor):
 
         Parameters
         ----------
-        X : sequence of paths, Pillow images or arrays
+        X : sequence of paths, bytes, Pillow images or arrays
             May be empty.
         y : ignored
         """
         check_count("batch_size", self.batch_size)
-        for picture in self._progress("Checking pictures", list_pictures(X)):
-            if picture is not None:
-                check_picture(*picture)
-        # Imported late, so that a bad picture is refused before PyTorch loads.
-
+        if self._no_failures_yet() is None:  # First, so that PyTorch need not load for a refusal.
+            for picture in filter(None, self._progress("Checking pictures", list_pictures(X))):
+                check_picture(picture.source, picture.name)
         checkpoint = ModelFiles.find(self.model, self.revision, extra="vision")
         backbone = load_backbone(checkpoint, self.device, self._precision())
         self.revision_, self.fingerprint_ = checkpoint.revision, backbone.fingerprint
@@ -95,8 +97,8 @@ class ImageEncoder(PictureExtractor):
 
         Parameters
         ----------
-        X : sequence of paths, Pillow images or arrays
-            See :func:`skground_vision.decoding.open_picture`. ``None`` or NaN is no picture.
+        X : sequence of paths, bytes, Pillow images or arrays
+            See :func:`skground_vision.decoding.open_picture`. ``None``, NaN and "" are missing.
 
         Returns
         -------
