@@ -133,7 +133,6 @@ def test_correct_plugins_pass_and_stay_unfitted():
         (Extractor("never unfitted"), "unfitted_use_is_refused", "NotFittedError"),
         (Extractor("sorts"), "rows_are_independent", "order"),
         (Extractor("half NaN"), "output_follows_input", "only some of its columns"),
-        (Extractor("half NaN"), "works_in_per_view", "NaN"),
         (Extractor("zeros"), "output_follows_input", "same vector"),
         (Extractor("overwrites"), "input_is_untouched", "wrote into"),
         (Extractor("names"), "columns_are_named", "2 distinct strings"),

@@ -1,6 +1,7 @@
 """What the commands print: results on stdout, and errors, warnings and progress on stderr."""
 
 import json
+import logging
 import math
 import re
 import sys
@@ -97,6 +98,25 @@ def note(message: str) -> None:
     print(printable(re.sub(r"\s*\n\s*", " ", message.strip())), file=sys.stderr, flush=True)
 
 
+@contextmanager
+def showing_what_is_read() -> Iterator[None]:
+    """Print the readers' one line on each file."""
+
+    def show(record: logging.LogRecord) -> bool:
+        note(f"Read {record.getMessage()}")
+        return False  # No handler is to print it again.
+
+    logger = logging.getLogger("skground.io")
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addFilter(show)
+    try:
+        yield
+    finally:
+        logger.removeFilter(show)
+        logger.setLevel(level)
+
+
 def show_error(message: str) -> None:
     note(f"error: {message}")
 
@@ -113,7 +133,7 @@ def explain(error: BaseException) -> str:
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}."
     if isinstance(error, ValueError | OSError | ImportError):
-        return str(error)
+        return str(error).replace(" with pattern=", " with --read pattern=")
     return f"Unexpected {type(error).__name__}: {error} (SKGROUND_DEBUG=1 shows where.)"
 
 

@@ -62,7 +62,7 @@ Read = Annotated[
     list[str] | None,
     Option(
         metavar="INPUT.NAME=VALUE",
-        help="How to read an input, where that is in doubt, as in ratings.sheet=Means. "
+        help="How to read an input, where that is in doubt, as in ratings.columns=2,4,Mean. "
         "A message names the one that you need. Repeatable.",
     ),
 ]

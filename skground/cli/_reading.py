@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Callable, Iterable
+from dataclasses import fields
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -11,24 +12,29 @@ import numpy as np
 import pandas as pd
 
 from skground import io
-from skground.cli._console import some, working
+from skground.cli._console import showing_what_is_read, some, working
 from skground.cli._options import assign, only_values
 from skground.cli._sources import kind_of, named_vectors
+from skground.io._names import rating_columns
+from skground.io._source import Source
 from skground.pictures import read_picture_folder
 from skground.utils import opened_file
 from skground.words import could_match
 lazy from skground.evaluation._rsa import as_similarities
 
-_TABLE = ("encoding", "separator", "decimal", "sheet")
+_ANY_FILE = tuple(field.name for field in fields(Source) if field.kw_only)
+_ARRAYS = ("words_file", "array")
 _SETTINGS = {
-    "categories": ("encoding", "separator", "layout", "sheet"),
-    "matrix": (*_TABLE, "kind"),
-    "triplets": (*_TABLE, "odd"),
-    "words": ("encoding", "separator", "column", "sheet"),
+    "categories": ("layout", "repeats"),
+    "matrix": (*_ARRAYS, "kind"),
+    "ratings": (),
+    "triplets": ("odd",),
+    "words": (),
 }
+_TRUTH = {"true": True, "yes": True, "false": False, "no": False}
 _SAMPLE_ROWS = 6
 _ADVICE = re.compile(
-    r"[Gg]ive (?:the |its )?(encoding|separator|decimal|sheet|layout|column|kind|odd)\b"
+    rf"[Gg]ive (?:the |its )?({'|'.join(set(_ANY_FILE).union(*_SETTINGS.values()))})\b"
 )
 _PYTHON_ADVICE = re.compile(r" Give repeats=.*")
 
@@ -40,7 +46,7 @@ class Reader:
     """
 
     def __init__(self, inputs: Iterable[str], read: list[str] | None, limit: int | None = None):
-        known = {name: _SETTINGS.get(name, _TABLE) for name in inputs}
+        known = {name: _ANY_FILE + _SETTINGS.get(name, _ARRAYS) for name in inputs}
         grids = assign("--read", read, known)
         self._options = {name: only_values("--read", grid) for name, grid in grids.items()}
         self._limit = limit
@@ -48,6 +54,8 @@ class Reader:
         for options in self._options.values():
             if options.get("separator") in ("tab", "\\t"):
                 options["separator"] = "\t"
+            for name in options.keys() & {"header", "words_file"}:
+                options[name] = _TRUTH.get(options[name].lower(), options[name])
             try:
                 "a".encode(options.get("encoding", "utf-8"))
             except LookupError:
@@ -79,17 +87,27 @@ class Reader:
         return features
 
     def ratings(
-        self, path: Path, columns: Iterable[str] | None = None, *, must_have: bool = True
+        self,
+        path: Path,
+        columns: Iterable[str] | None = None,
+        *,
+        must_have: bool = True,
+        only_one: bool = False,
     ) -> pd.DataFrame:
         """Rated pairs, with only these rating columns if any are given.
 
         Without ``must_have``, it has those among them that the file has, or else its only one.
+        The default rating comes first, and with ``only_one`` there must be one.
         """
         pairs = self._read("ratings", io.read_pairs, path)
         present = pairs.columns[2:].tolist()
-        wanted = list(dict.fromkeys(name.lower() for name in columns or present))
+        default, useful = rating_columns(pairs[present])
+        if only_one and not columns and default is None:
+            raise ValueError(f"{path} has the ratings {some(present)}. Choose one with --rating.")
+        useful.sort(key=lambda name: name != default)
+        wanted = list(dict.fromkeys(name.lower() for name in columns or useful))
         if not must_have:
-            wanted = [n for n in present if n in wanted or len(present) == 1] or wanted
+            wanted = [n for n in present if n in wanted] or (useful if len(useful) == 1 else wanted)
         if absent := [name for name in wanted if name not in present]:
             raise ValueError(f"{path} has no rating named {absent[0]!r}. It has {some(present)}.")
         return pairs[["word1", "word2", *wanted]]
@@ -122,7 +140,11 @@ class Reader:
         return self._read("categories", io.read_categories, path)
 
     def _read(self, name: str, read: Callable[..., Any], path: Path, **fixed: Any) -> Any:
-        with working(f"Reading {path}"), warnings.catch_warnings(record=True) as doubts:
+        with (
+            working(f"Reading {path}"),
+            showing_what_is_read(),
+            warnings.catch_warnings(record=True) as doubts,
+        ):
             try:
                 table = read(path, **self._options[name], **fixed)
             except io.FormatError as error:
@@ -145,9 +167,9 @@ def _checked_pictures(folder: Path) -> pd.Series:
 def _advised(message: str, name: str) -> str:
     """A reader's message, with the option that follows its advice."""
     message = _PYTHON_ADVICE.sub("", message)
-    message = message.replace("Read it as triplets.", "Give it with --triplets.")
-    advice = _ADVICE.search(message)
-    return f"{message} (Add --read {name}.{advice[1]}=...)" if advice else message
+    message = message.replace("Read it as triplets,", "Give it with --triplets,")
+    advice = " or ".join(f"--read {name}.{option}=..." for option in _ADVICE.findall(message))
+    return f"{message} (Add {advice})" if advice else message
 
 
 def check_finite(table: pd.DataFrame | pd.Series, path: Path | str) -> None:

@@ -35,7 +35,7 @@ def fetch_german_pairs(name: str) -> pd.DataFrame:
     """
     check_choice("name", name, _FILES)
     path = public_files("german")[_FILES[name]]
-    pairs = read_pairs(path, separator=":" if path.name.startswith("wortpaare") else "\t")
+    pairs = read_pairs(path)
     return pairs.set_axis(["word1", "word2", "similarity"], axis=1)
 
 

@@ -15,6 +15,7 @@ from skground.evaluation._bootstrap import (
     spearman_influences,
 )
 from skground.evaluation._tables import cover, paired_cosines
+from skground.io._names import rating_columns
 from skground.utils._messages import quote_words
 
 _WORDS = ["word1", "word2"]
@@ -183,7 +184,8 @@ def similarity(
         ``word1``, ``word2`` and rating columns, as from :func:`skground.io.read_pairs`.
         A pair whose rating is NaN does not count.
     rating : str, optional
-        The rating column. By default, the first numeric one.
+        The rating column. By default, the first whose name says that it is a rating or a mean, or
+        else the mean of the others, or the only one. It is never an id or a single rater.
     warn : bool, default=True
         Give a :class:`CoverageWarning` if most of the words are unknown.
 
@@ -260,7 +262,11 @@ def rated_pairs(pairs: pd.DataFrame, rating: str | None) -> tuple[pd.DataFrame, 
             "pairs needs the columns word1, word2 and a numeric rating, each once; "
             f"it has {quote_words(pairs.columns.tolist())}."
         )
-    rating = numeric[0] if rating is None else rating
+    if rating is None and (rating := rating_columns(pairs[numeric])[0]) is None:
+        raise ValueError(
+            f"It is unclear which column is the rating: {quote_words(numeric, most=12)}. Name one "
+            "with rating=. If they are single raters, add a column 'mean'."
+        )
     if rating not in numeric:
         raise ValueError(
             f"rating={rating!r} is not among the numeric columns: {quote_words(numeric)}."

@@ -25,7 +25,7 @@ class similarity_scorer:
     pairs : DataFrame
         Development pairs: ``word1``, ``word2`` and rating columns.
     rating : str, optional
-        The rating column. By default, the first numeric one.
+        The rating column. The default is that of :func:`similarity`.
     """
 
     def __init__(self, pairs: pd.DataFrame, rating: str | None = None) -> None:

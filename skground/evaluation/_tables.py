@@ -1,5 +1,6 @@
 """Join gold words to a table of vectors, and say how well that went."""
 
+import re
 import warnings
 from collections.abc import Sequence
 from typing import Any
@@ -11,6 +12,8 @@ from skground.graph import unit_rows
 from skground.utils import slices
 from skground.utils._messages import quote_words
 from skground.words import as_table, find_words
+
+_TAGGED = re.compile(r"(.*/).+|.+([-_|.#])([a-z]|[A-Z]{1,5})")
 
 
 class CoverageWarning(UserWarning):
@@ -98,6 +101,13 @@ def check_coverage(
         f"{len(unknown):,} of the {n_words:,} words have no vector: {quote_words(unknown)}. "
         f"The vectors' words begin {quote_words(as_table(vectors).index)}."
     )
+    for word in (*unknown[:1], *as_table(vectors).index[-1:]):
+        if tagged := _TAGGED.fullmatch(str(word)):
+            prefix, mark, tag = tagged.groups()
+            pattern = f"{prefix}{{}}" if prefix else f"{{}}{mark}{'*' if tag[1:] else '?'}"
+            details += f" To take the tags off such words as {word!r}, read their file with "
+            details += f"pattern={pattern!r}."
+            break
     if too_few:
         raise ValueError(f"{too_few} {details}" if unknown else too_few)
     warnings.warn(details, CoverageWarning, stacklevel=stacklevel)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable
 from os import PathLike
 
-from skground.utils._messages import printable, quote_words
+from skground.utils._messages import counted, printable, quote_words
 
 PathName = str | PathLike[str]
 
@@ -28,6 +28,14 @@ def warn(path: PathName, cause: str, line: int | None = None) -> None:
     while frame and frame.f_globals.get("__name__", "").startswith(("skground.io", "contextlib")):
         level, frame = level + 1, frame.f_back
     warnings.warn(_message(path, cause, line), FormatWarning, stacklevel=level)
+
+
+def leave_out(path: PathName, lines: list[int], n_rows: int, which: str) -> None:
+    """Warn that a few rows are left out. If it is many, the file is not what it seemed."""
+    if len(lines) > max(2, n_rows // 4):
+        raise fault(path, f"{len(lines):,} of the {n_rows:,} rows are {which}.", lines[0] or None)
+    if lines:
+        warn(path, f"left out {counted(len(lines), 'row')} {which}.", lines[0] or None)
 
 
 def examples(texts: Iterable[str]) -> str:

@@ -6,16 +6,19 @@ import lzma
 import re
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
 
 import chardet
 
 from skground.io._errors import FormatError, PathName, fault, warn
 from skground.io._limits import MAX_LINE_LENGTH
+from skground.io._source import Source
+from skground.utils._messages import quote_words
 
 Line = tuple[int, str]
 
@@ -33,21 +36,28 @@ _WINDOWS = ["cp1252", "cp1251", "cp1253", "cp932", "cp949", "gb18030"]
 _HEAD_BYTES = 1 << 20
 _CODE_FENCE = re.compile(r"```[a-z]*\s*")  # Comes along with a table copied from a web page.
 
+_EXPORT = "export the table as CSV, Parquet or .npz."
 _OTHER_FORMATS = {
-    b"\xba\x16\x4f\x2f": "a fastText model, not word2vec: use the .vec file that comes with it.",
-    b"\x1f\x8b\x08": "compressed with gzip: add .gz to its name.",
-    b"\x93NUMPY": "a NumPy array with no words: save it as .npz, with 'words' and 'vectors'.",
-    b"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook: save it as .xlsx or CSV.",
-    b"PK\x03\x04": "a zip archive or workbook: unpack it, or save it as .xlsx, .npz or CSV.",
-    b"PAR1\x15": "a Parquet file, which is read only as word vectors named .parquet.",
-    b"%PDF-": "a PDF: save the table as .xlsx or CSV.",
-    b"{\\rtf": "rich text: save it as plain text.",
-    b"version https://git-lfs": "a Git LFS pointer: fetch the real file with git lfs pull.",
-    **dict.fromkeys(
-        (b"\x80\x02c", b"\x80\x03c", b"\x80\x04\x95", b"\x80\x05\x95"),
-        "a pickle, which could run code: export it, as with gensim's save_word2vec_format.",
-    ),
+    rb"\xba\x16\x4f\x2f": "a fastText model, not word2vec: use the .vec file that comes with it.",
+    rb"(\d+ ){6}\S+ \S+\r?\n0 ": "a floret table, whose rows are hash buckets: use its .vec file.",
+    rb"\x1f\x8b\x08|BZh\d1AY|\xfd7zXZ": "compressed: add .gz, .bz2 or .xz to its name.",
+    rb"\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|.{257}ustar[\0 ]": "a zstd, 7z, rar or tar archive: "
+    "unpack it.",
+    rb"PK\x03\x04.{26}[^/]*/data\.pkl": f"a PyTorch file, which could run code: {_EXPORT}",
+    rb"PK\x03\x04": "a zip archive or workbook: name it .zip, .xlsx or .npz, or save it as CSV.",
+    rb"\xd0\xcf\x11\xe0": "an old or encrypted Excel workbook: save it as .xlsx or CSV.",
+    rb"MATLAB 7\.3": "a MATLAB 7.3 file: save it again with -v7.",
+    rb"MATLAB 5|\x93NUMPY|PAR1\x15|.{4}\0{4}\{\"": "a MATLAB, NumPy, Parquet or safetensors file. "
+    "Those are read as vectors, if their name ends in .mat, .npy, .parquet or .safetensors.",
+    rb"\x89HDF|ARROW1|SQLite format 3|GGUF[\1-\7]": f"HDF5, Arrow, SQLite or GGUF: {_EXPORT}",
+    rb"RD[AX][23]\n|X\n\0\0|\$FL[23]@|<stata_dta>": f"a file of R, SPSS or Stata: {_EXPORT}",
+    rb'\s*(\[\s*)?(\{\s*"[^"\n]*"\s*:|<\?xml|<!DOCTYPE)': f"JSON, XML or HTML: {_EXPORT}",
+    rb"%PDF-|\{\\rtf": "a PDF or rich text: save the table as .xlsx or CSV.",
+    rb"version https://git-lfs": "a Git LFS pointer: fetch the real file with git lfs pull.",
+    rb"\x80([\2\3][c}\]]|[\4\5]\x95)": "a pickle, which could run code: export it, as with "
+    "gensim's save_word2vec_format.",
 }
+_NO_DATA = re.compile(r"(?i)(^|/)(\.|__MACOSX|readme|licen[cs]e|meta\.json)|/$")
 
 
 def suffixes(path: PathName) -> tuple[str, str]:
@@ -57,18 +67,44 @@ def suffixes(path: PathName) -> tuple[str, str]:
     return Path(name.name.removesuffix(compression)).suffix, compression
 
 
+def format_suffix(source: Source) -> str:
+    """The suffix that names the format of the file or, in a zip archive, of its member."""
+    suffix = suffixes(source)[0]
+    return suffixes(_member(source))[0] if suffix == ".zip" else suffix
+
+
+def choose_part(path: PathName, parts: list[str], given: str | None, option: str) -> str:
+    """The sheet, member or array so named, in any letter case, or else the only one."""
+    found = [part for part in parts if given is None or part.casefold() == given.casefold()]
+    if given in parts or len(found) == 1:
+        return given if given in parts else found[0]
+    cause = f"it holds {quote_words(parts, most=12)}" + (f", and no {given!r}" if given else "")
+    raise fault(path, f"{cause}. Give {option} to choose." if parts else f"no {option} holds data.")
+
+
+def _member(source: Source) -> str:
+    with open(Path(source).expanduser(), "rb") as file, damage_reported(source, "a zip archive"):
+        names = [name for name in ZipFile(file).namelist() if not _NO_DATA.search(name)]
+    return choose_part(source, names, source.member, "member")
+
+
 @contextmanager
-def open_bytes(path: PathName) -> Iterator[IO[bytes]]:
-    """Open a file, decompressed as its suffix says."""
-    decompressed = COMPRESSIONS[suffixes(path)[1]]
-    with open(Path(path).expanduser(), "rb") as raw, decompressed(raw, "rb") as file:
+def open_bytes(path: Source) -> Iterator[IO[bytes]]:
+    """Open a file, unpacked as its suffix says."""
+    with open(Path(path).expanduser(), "rb") as raw, ExitStack() as stack:
         if not raw.seekable():
             raise fault(path, "this is a pipe: save its content to a file first.")
+        name = Path(path).name
+        file: IO[bytes] = raw
+        if suffixes(path)[0] == ".zip":
+            with damage_reported(path, "a zip archive"):
+                file = stack.enter_context(ZipFile(raw).open(name := _member(path)))
+        file = stack.enter_context(COMPRESSIONS[suffixes(name)[1]](file, "rb"))
         try:
             yield file
         except EOFError as error:
             raise fault(path, "the file is cut short.") from error
-        except (OSError, zlib.error, lzma.LZMAError) as error:
+        except (OSError, zlib.error, lzma.LZMAError, BadZipFile) as error:
             raise fault(path, f"the file cannot be read or unpacked ({error}).") from error
 
 
@@ -88,18 +124,22 @@ def read_head(path: PathName, file: IO[bytes]) -> bytes:
     head = file.read(_HEAD_BYTES)
     file.seek(0)
     for signature, description in _OTHER_FORMATS.items():
-        if head.startswith(signature):
+        if re.match(signature, head, re.DOTALL):
             raise fault(path, f"this is {description}")
     return head
 
 
 @contextmanager
-def open_lines(path: PathName, encoding: str | None) -> Iterator[Iterator[Line]]:
-    """Open a text file as its lines that are not blank, with their numbers and line ends."""
-    with open_bytes(path) as file:
-        head = read_head(path, file)
-        with TextIOWrapper(file, encoding or _encoding_of(path, head)) as text:
-            yield _lines(path, text)
+def open_lines(source: Source, is_word2vec: bool = False) -> Iterator[Iterator[Line]]:
+    """Open a text file as its lines that are not blank, with their numbers and line ends.
+
+    word2vec's words are UTF-8 by default. Bytes that do not decode stay in them as surrogates.
+    """
+    with open_bytes(source) as file:
+        head = read_head(source, file)
+        encoding = source.encoding or ("utf-8" if is_word2vec else _encoding_of(source, head))
+        with TextIOWrapper(file, encoding, "surrogateescape" if is_word2vec else None) as text:
+            yield _lines(source, text)
 
 
 def _encoding_of(path: PathName, head: bytes) -> str:
@@ -107,7 +147,7 @@ def _encoding_of(path: PathName, head: bytes) -> str:
         "encoding"
     ]
     if name is None:
-        raise fault(path, "holds control characters: it is not plain text, or it is damaged.")
+        raise fault(path, "this is neither text nor a format that skground reads.")
     if not name.lower().startswith(("ascii", "utf")):
         warn(path, f"not UTF-8, so read as {name}. If words look wrong, give the encoding.")
     return name.replace("ascii", "utf-8")  # Only the head is known to be ASCII.

@@ -3,25 +3,24 @@
 import re
 from collections.abc import Iterator
 from itertools import dropwhile
+from typing import Any
 
-from skground.io._errors import PathName, fault
+from skground.io._cells import doubt_title, split_at_colons, typed_word
+from skground.io._columns import Columns, cell, find_header
+from skground.io._errors import PathName, fault, leave_out
 from skground.io._formulas import unescape_formula
-from skground.io._header import WORD_NAME, find_header, name_key
+from skground.io._names import WORD_NAME, name_key
 from skground.io._numbers import is_fraction
 from skground.io._rows import Row, open_rows, peek
-from skground.io._typed import doubt_title, split_at_colons, typed_word
-from skground.utils._messages import quoted
+from skground.io._source import Source
+from skground.utils._messages import counted, quoted
 
 _HEAD = re.compile(rf"({WORD_NAME}|head|headword|source|cue)1?")
 _NEIGHBOUR = re.compile(rf"(neighbou?r|synonym|related|relatedword|target)s?\d*|{WORD_NAME}2")
 
 
 def read_lexicon(
-    path: PathName,
-    *,
-    encoding: str | None = None,
-    separator: str | None = None,
-    sheet: str | None = None,
+    path: PathName, *, joined_by: str | None = None, **options: Any
 ) -> dict[str, list[str]]:
     """Read a lexicon in which each line holds a head word, then its neighbours.
 
@@ -32,8 +31,10 @@ def read_lexicon(
     Parameters
     ----------
     path : str or path
-    encoding, separator, sheet : str, optional
-        As in :func:`read_pairs`.
+    joined_by : str, optional
+        What stands between neighbours that share a cell, such as ``"/"``.
+    **options
+        As in :func:`read_pairs`. ``columns`` are the head, and then the neighbours.
 
     Returns
     -------
@@ -47,38 +48,44 @@ def read_lexicon(
         If the file is damaged or ambiguous.
     """
     lexicon: dict[str, dict[str, None]] = {}
-    with open_rows(
-        path, encoding=encoding, separator=separator, sheet=sheet, quotes_among_spaces=False
-    ) as source:
+    with open_rows(source := Source(path, **options), quotes_among_spaces=False) as opened:
         # Further down, "#" is a head like any other, as it is in PPDB.
-        body = dropwhile(lambda row: row[1][0].startswith("#"), source.rows)
-        sample, rows = peek(split_at_colons(_without_header(path, body)), len)
-        if separator is None and source.separator != " ":
+        body = dropwhile(lambda row: row[1][0].startswith("#"), opened.rows)
+        sample, rows = peek(split_at_colons(_chosen_cells(source, body)), len)
+        if joined_by is None and source.separator is None:
             _refuse_lists_in_cells(path, sample)
         if len(sample) > 1 and all(is_fraction(cells[-1]) for _, cells in sample):
-            cause = "each row ends in a number. Add a header such as word,neighbour,weight."
-            raise fault(path, cause)
-        if sample and source.separator == " ":
+            cause = "each row ends in a number, which may be a weight."
+            raise Columns(source, [], sample).refusal(cause, "the head and its neighbours")
+        if sample and opened.separator == " ":
             doubt_title(path, sample)
         for _, cells in rows:
-            if words := [unescape_formula(word) for word in map(typed_word, cells) if word]:
+            if joined_by:
+                cells[1:] = joined_by.join(cells[1:]).split(joined_by)
+            if words := [source.untagged(unescape_formula(w)) for w in map(typed_word, cells) if w]:
                 lexicon.setdefault(words[0], {}).update(dict.fromkeys(words[1:]))
     merged = {head: [word for word in words if word != head] for head, words in lexicon.items()}
     if not any(merged.values()):
         raise fault(path, "no line holds a word followed by its neighbours.")
+    source.report(f"{counted(len(merged), 'word')}, each followed by its neighbours")
     return merged
 
 
-def _without_header(path: PathName, rows: Iterator[Row]) -> Iterator[Row]:
+def _chosen_cells(source: Source, rows: Iterator[Row]) -> Iterator[Row]:
     sample, rows = peek(rows, len)
-    if not (header := find_header(sample[:5], _is_header)):
-        yield from rows
-        return
-    head, others = _columns(header[1])
-    for number, cells in dropwhile(lambda row: row[0] <= header[0], rows):
-        if not any(cells[head[0] : head[0] + 1]):
-            raise fault(path, "the head word is missing.", number)
-        yield number, [cells[head[0]], *(cell for i, cell in enumerate(cells) if i not in others)]
+    header = find_header(source, sample[:5], _is_header) if sample else None
+    chosen = Columns(source, header[1] if header else [], sample).chosen()
+    body = [row for row in rows if row[0] > header[0]] if header else rows
+    if not (chosen or (header and _is_header(header))):
+        return iter(body)
+    heads, others = _columns(header[1]) if header else ([], set())
+    picked = []
+    for row in body:
+        indices = chosen or [heads[0], *(i for i in range(len(row[1])) if i not in others)]
+        picked.append((row[0], [cell(row, i) for i in indices]))
+    blank = [number for number, cells in picked if any(cells) and not cells[0]]
+    leave_out(source, blank, len(picked), "without a head word")
+    return (row for row in picked if row[1][0])
 
 
 def _columns(names: list[str]) -> tuple[list[int], set[int]]:
@@ -97,8 +104,9 @@ def _is_header(row: Row) -> bool:
 
 def _refuse_lists_in_cells(path: PathName, sample: list[Row]) -> None:
     rows = [(number, words) for number, cells in sample if (words := list(filter(None, cells)))]
-    lists = [row for row in rows if len(row[1]) == 2 and re.search(r"[ ,;|]", row[1][1])]
+    lists = [row for row in rows if len(row[1]) == 2 and re.search(r"[ ,;|/]", row[1][1])]
     if all(len(words) <= 2 for _, words in rows) and 2 * len(lists) > len(rows):
         number, words = lists[0]
-        cause = f"{quoted(words[1])} may be one neighbour or several: give each a cell of its own"
-        raise fault(path, f"{cause}, or give the separator.", number)
+        cause = f"{quoted(words[1])} may be one neighbour or several."
+        advice = "Give joined_by to split it, or the separator to keep it whole."
+        raise fault(path, f"{cause} {advice}", number)

@@ -9,7 +9,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from skground.checks import check_choice
 from skground.io._errors import FormatError
 from skground.utils._messages import quoted
 
@@ -32,9 +31,22 @@ def is_missing(cell: str) -> bool:
     return _plain(cell) in MISSING
 
 
+def are_numbers(cells: list[str], test: Callable[[str], bool] = is_number) -> bool:
+    """Whether at least half of the cells that are not missing are numbers."""
+    numbers = sum(map(test, cells))
+    return numbers >= max(1, len(cells) - numbers - sum(map(is_missing, cells)))
+
+
+def listed_numbers(cell: str) -> list[str]:
+    """The numbers of a cell that holds a whole vector, such as ``[0.1, 0.2]``, or else nothing."""
+    is_bracketed = cell[:1] in ("[", "(", "{")
+    items = re.findall(r"[^\s,;]+", cell.strip("[](){}"))
+    is_list = len(items) > (0 if is_bracketed else 2) and all(map(is_number, items[:3]))
+    return items if is_list and not _GROUPED.fullmatch(cell) else []
+
+
 def decimal_mark(given: str | None, cells: Iterable[str]) -> str:
     """Unless given, a comma if most fractions have one and not all of those may mean thousands."""
-    check_choice("decimal", given, (None, ".", ","))
     fractions = list(filter(is_fraction, cells))
     commas = [_plain(cell) for cell in fractions if "," in cell]
     certain = not all(map(_MAYBE_THOUSANDS.fullmatch, commas))

@@ -6,18 +6,18 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from skground.io._errors import PathName, fault
-from skground.io._files import Line, open_lines, suffixes
+from skground.io._files import Line, format_suffix, open_lines
 from skground.io._numbers import is_number
+from skground.io._source import Source
 from skground.io._workbook import WORKBOOKS, open_sheet
 
 Row = tuple[int, list[str]]
-T = TypeVar("T")
 
 BLANKS = " \t\n\r\f\v"  # Not the no-break space, which is part of some tokens.
-_SEPARATORS = "\t;|, "  # In order of preference. A space stands for any run of blanks.
+_SEPARATORS = "\t;|,: "  # In order of preference. A space stands for any run of blanks.
 _QUOTED_CELL = re.compile(r'(?<![^\t;|, ])"(?:[^"]|"")*+"(?![^\t;|, \n])')
 _MAX_LINES_IN_CELL = 100
 
@@ -31,23 +31,17 @@ class Rows(NamedTuple):
 
 @contextmanager
 def open_rows(
-    path: PathName,
-    *,
-    encoding: str | None,
-    separator: str | None,
-    sheet: str | None,
-    quotes_among_spaces: bool = True,
-    min_columns: int = 2,
+    source: Source, *, quotes_among_spaces: bool = True, min_columns: int = 2
 ) -> Iterator[Rows]:
-    if suffixes(path)[0] in WORKBOOKS:
-        with open_sheet(path, sheet, min_columns) as rows:
+    if format_suffix(source) in WORKBOOKS:
+        with open_sheet(source, min_columns) as rows:
             yield Rows(rows, None)
         return
-    with open_lines(path, encoding) as lines:
+    with open_lines(source) as lines:
         sample, lines = peek(lines, len)
-        separator = separator or find_separator(sample)
+        separator = source.separator or find_separator(sample)
         quotes = quotes_among_spaces or separator != " "
-        yield Rows(split_lines(path, lines, separator, quotes), separator)
+        yield Rows(split_lines(source, lines, separator, quotes), separator)
 
 
 def peek[T](
@@ -65,7 +59,8 @@ def peek[T](
 
 def find_separator(sample: list[Line]) -> str:
     """The separator that most lines point to, so a title or an odd token does not decide."""
-    lines = [line[:2000] for _, line in sample]
+    text = re.sub(r'"\[[^"]*("|\Z)', "x", "".join(line for _, line in sample))  # Whole vectors.
+    lines = [line[:2000] for line in text.split("\n")]
     lines = [line for line in lines if not line.startswith("#")] or lines
     votes = Counter(map(_separator_of, lines))
     # Prose has spaces too, so among equals any other separator wins.
@@ -84,6 +79,10 @@ def _separator_of(line: str) -> str | None:
     is_vector = len(tokens) > 1 and all(map(_is_bare_number, tokens[1:50]))
     if is_vector and not re.search(r"[^\W\d].*[;|,]|.[;|,]$", tokens[0][:50]):
         return " "
+    # Colons are common inside cells, so they count only where nothing else would separate.
+    has_colons = line.count(":") > line.count(",") and not re.search(r"[;|]|:[ /:]", line)
+    if has_colons and (len(tokens) == 1 or any(map(is_number, line.split(":")[2:]))):
+        return ":"
     if marks := [mark for mark in ";|," if mark in (text if len(tokens) > 1 else line)]:
         return max(marks, key=lambda m: (any(map(is_number, line.split(m))), line.count(m)))
     return "\t" if "\t" in line else " " if len(tokens) > 1 else None

@@ -1,18 +1,19 @@
 """Gather the wanted rows of a vector file, a batch at a time."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
 
-from skground.io._errors import PathName, warn
+from skground.io._errors import warn
+from skground.io._source import Source
 from skground.utils._messages import counted
 
-T = TypeVar("T")
 Words = Iterable[str] | Callable[[str], bool]
 
 _BATCH_VALUES = 250_000
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
 def batch_rows(dimensions: int) -> int:
@@ -20,10 +21,17 @@ def batch_rows(dimensions: int) -> int:
 
 
 class Selection:
-    """The rows that ``words``, ``limit`` and ``repeats`` ask for, as far as they have been read."""
+    """The rows that ``words``, ``limit`` and ``repeats`` ask for, as far as they have been read.
 
-    def __init__(self, words: Words | None, limit: int | None, keep_repeats: bool) -> None:
+    A reader sets ``origin`` to the columns or arrays that it took them from.
+    """
+
+    def __init__(
+        self, source: Source, words: Words | None, limit: int | None, keep_repeats: bool
+    ) -> None:
+        self.source, self.origin = source, ""
         self._wants = words if words is None or callable(words) else frozenset(words).__contains__
+        self.undecoded: list[str] = []
         self.limit = limit
         self.rows_seen = 0
         self.words: list[str] = []
@@ -36,7 +44,7 @@ class Selection:
     def is_full(self) -> bool:
         return self.rows_seen == self.limit
 
-    def batches(self, rows: Iterable[tuple[str, T]], dimensions: int) -> Iterator[list[T]]:
+    def batches[T](self, rows: Iterable[tuple[str, T]], dimensions: int) -> Iterator[list[T]]:
         """Note each wanted word, and pass on its unparsed values for ``add`` to receive."""
         batch, size = [], batch_rows(dimensions)
         for word, values in rows:
@@ -61,6 +69,10 @@ class Selection:
 
     def _takes(self, word: str) -> bool:
         self.rows_seen += 1
+        if not word.isascii() and _UNDECODED.search(word):
+            self.undecoded.append(word.encode(errors="surrogateescape").decode(errors="replace"))
+            return False
+        word = self.source.untagged(word)
         if self._wants is not None and not self._wants(word):
             return False
         if self._taken is not None:
@@ -71,11 +83,11 @@ class Selection:
         self.words.append(word)
         return True
 
-    def check_count(self, path: PathName, claimed: int) -> None:
-        if self.rows_seen != claimed and not self.is_full:
-            doubt = " It may be cut short." if self.rows_seen < claimed else ""
+    def check_count(self, claimed: int, skipped: int = 0) -> None:
+        if (found := self.rows_seen + skipped) != claimed and not self.is_full:
+            doubt = " It may be cut short." if found < claimed else ""
             cause = f"the header says {counted(claimed, 'row')}, but the file has"
-            warn(path, f"{cause} {self.rows_seen:,}.{doubt}")
+            warn(self.source, f"{cause} {found:,}.{doubt}")
 
     def frame(self, columns: int | Sequence[str]) -> pd.DataFrame:
         """The table, given the columns' names or their count. "0", "1", ... are not names."""

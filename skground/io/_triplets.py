@@ -2,16 +2,22 @@
 
 import re
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from skground.checks import check_choice
-from skground.io._cells import cell, describe_columns, holds_numbers, read_cells, read_numbers
-from skground.io._errors import PathName, examples, fault
-from skground.io._header import WORD_NAME, find_header, name_key
+from skground.io._cells import read_cells
+from skground.io._columns import Columns, cell, find_header
+from skground.io._errors import PathName, examples, fault, leave_out
+from skground.io._names import WORD_NAME, name_key
+from skground.io._numbers import are_numbers
 from skground.io._rows import Row, open_rows
-from skground.utils._messages import quoted
+from skground.io._source import Source
+from skground.io._table import read_numbers
+from skground.utils._messages import counted, quoted
 from skground.words import fold_spelling
 
 _WORD = re.compile(
@@ -23,15 +29,7 @@ _COUNT = re.compile(r"(odd|n|count|votes|chose)[abc0-3]")
 _POSITIONS = ("123", "012", "abc", ("left", "middle", "right"))
 
 
-def read_triplets(
-    path: PathName,
-    *,
-    odd: int | str | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
-) -> pd.DataFrame:
+def read_triplets(path: PathName, *, odd: int | str | None = None, **options: Any) -> pd.DataFrame:
     """Read odd-one-out judgements from CSV, TSV, space-separated text or ``.xlsx``.
 
     A row has three words, and then either one person's choice or three counts. A choice is one of
@@ -43,8 +41,8 @@ def read_triplets(
     path : str or path
     odd : {1, 2, 3}, optional
         For a file with no choices, the position at which the odd one out always stands.
-    encoding, separator, decimal, sheet : str, optional
-        As in :func:`read_pairs`.
+    **options
+        As in :func:`read_pairs`. ``columns`` are the three words, and then the choice or counts.
 
     Returns
     -------
@@ -58,24 +56,22 @@ def read_triplets(
         If the file is damaged or ambiguous.
     """
     check_choice("odd", odd and str(odd), (None, "1", "2", "3"))
-    with open_rows(path, encoding=encoding, separator=separator, sheet=sheet) as source:
-        rows = read_cells(path, source)
-    header = find_header(rows, _header_fit)
+    with open_rows(source := Source(path, **options)) as opened:
+        rows = read_cells(source, opened)
+    header = find_header(source, rows, _header_fit)
     width = Counter(len(cells) for _, cells in rows).most_common(1)[0][0]
     start = rows.index(header) + 1 if header else [len(c) == width for _, c in rows].index(True)
-    if not (body := rows[start:]):
-        raise fault(path, "there are no triplets.")
-    columns, answers = _named_columns(header[1]) if header else _plain_columns(body, width)
+    table = Columns(source, header[1] if header else [], rows[start:])
+    found = _named_columns(header[1]) if header and _header_fit(header) else _plain(table, width)
+    columns, answers = (chosen[:3], chosen[3:]) if (chosen := table.chosen()) else found
     if len(columns) != 3 or len(answers) not in (0, 1, 3):
-        raise fault(
-            path,
-            "a triplet needs three columns of words, and one of choices or three of counts. There "
-            f"are {describe_columns(rows[start - bool(header) :])}. "
-            "Name them word1, word2, word3 and odd.",
-        )
+        cause = "a triplet needs three columns of words, and one of choices or three of counts."
+        raise table.refusal(cause, "the words and then the choice")
+    is_whole = {row[0]: all(cell(row, i) for i in columns) for row in rows[start:]}
+    leave_out(path, [n for n in is_whole if not is_whole[n]], len(is_whole), "without a word")
+    if not (body := [row for row in rows[start:] if is_whole[row[0]]]):
+        raise fault(path, "there are no triplets.")
     words = pd.DataFrame([[cell(row, i) for i in columns] for row in body], columns=list("abc"))
-    if (lacks := (words == "").any(axis=1)).any():
-        raise fault(path, "a word of the triplet is missing.", body[lacks.argmax()][0])
     if (repeats := words.eq(np.roll(words, 1, axis=1)).any(axis=1)).any():
         raise fault(path, "the triplet has the same word twice.", body[repeats.argmax()][0])
     if odd:
@@ -87,8 +83,12 @@ def read_triplets(
     elif len(answers) == 1:
         votes = _choices(path, body, columns, answers[0])
     else:
-        votes = np.nan_to_num(read_numbers(path, body, answers, decimal))
-    return words.join(pd.DataFrame(votes, columns=["odd_a", "odd_b", "odd_c"]))
+        votes = np.nan_to_num(read_numbers(table, body, answers, pa.float64()))
+    source.report(
+        f"{counted(len(body), 'triplet')}, with the words in {table.labels(columns)} and the odd "
+        f"one in {table.labels([columns[int(odd) - 1]] if odd else answers)}"
+    )
+    return words.map(source.untagged).join(pd.DataFrame(votes, columns=["odd_a", "odd_b", "odd_c"]))
 
 
 def _header_fit(row: Row) -> bool:
@@ -111,8 +111,8 @@ def _named_columns(names: list[str]) -> tuple[list[int], list[int]]:
     return words, answers or [i for i in words if keys[i] == "negative"]
 
 
-def _plain_columns(rows: list[Row], width: int) -> tuple[list[int], list[int]]:
-    texts = [i for i in range(width) if not holds_numbers(rows, i)]
+def _plain(table: Columns, width: int) -> tuple[list[int], list[int]]:
+    texts = [i for i in range(width) if not are_numbers(table.column(i))]
     return texts[:3], list(range(texts[2] + 1, width)) if len(texts) > 2 else []
 
 

@@ -1,66 +1,148 @@
-"""Read vectors from a table: CSV, TSV or a workbook."""
+"""Read vectors from a table: CSV, TSV, a workbook or Parquet."""
 
-from collections.abc import Iterator
+from typing import IO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
+lazy import pyarrow.parquet as pq
 
-from skground.io._errors import PathName, examples, fault, warn
-from skground.io._header import WORD_NAME, name_key
-from skground.io._numbers import is_fraction
+from skground.io._columns import Columns, cell
+from skground.io._errors import PathName, fault, leave_out, warn
+from skground.io._files import damage_reported
+from skground.io._limits import check_shape
+from skground.io._names import WORD_NAME, in_series, is_id, name_key
+from skground.io._numbers import is_fraction, listed_numbers
 from skground.io._rows import Row, Rows
-from skground.io._selection import Selection
-from skground.io._table import Table
+from skground.io._selection import Selection, batch_rows
+from skground.io._table import Table, read_numbers
 from skground.utils._messages import quoted
 
+_TEXTS = (pa.types.is_string, pa.types.is_large_string, pa.types.is_string_view)
+_NUMBERS = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_decimal)
+_LISTS = (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list)
+_WANTED = "the words and then the values, as in word,3:"
+_MIN_SERIES = 8
+_F32 = pa.float32()
 
-def read_vector_table(
-    path: PathName, source: Rows, selection: Selection, decimal: str | None
-) -> pd.DataFrame:
-    table = Table(path, source, WORD_NAME, decimal, vectors=True)
-    word = _word_column(table)
-    ids = {i for i in table.numbers if i < word and table.is_row_id(i)}
-    ignored = {*table.texts} - {word}
+
+def read_vector_table(rows: Rows, selection: Selection) -> pd.DataFrame:
+    table = Table(selection.source, rows, WORD_NAME, vectors=True)
     # A named column that starts empty may hold numbers further down.
-    blank = {i for i, name in enumerate(table.names) if name and not any(table.column(i))}
-    named = {i for i in table.word_columns if i not in table.texts}
-    columns = sorted({*table.numbers, *named, *blank} - ids - {word})
-    if not columns:
-        raise fault(path, "no column of numbers stands beside the words.")
-    if ignored:
-        warn(path, f"left out columns of text: {examples(map(table.label, sorted(ignored)))}.")
-
-    for batch in selection.batches(_rows(table, word, columns), len(columns)):
-        selection.add(table.values(batch, columns, pa.float32()))
+    blank = [i for i, name in enumerate(table.names) if name and not table.column(i)]
+    word, columns = _choose_columns(table, table.texts, sorted(table.numbers + blank), selection)
+    width = len(listed_numbers([*table.column(columns[0]), ""][0]))
+    named = ((table.text(row[1][word]), row) for row in table.rows([word], columns))
+    for batch in selection.batches(named, width or len(columns)):
+        if width:
+            batch = [_unlisted(selection.source, row, columns[0], width) for row in batch]
+            selection.add(read_numbers(Columns(table.source, [], batch), batch, range(width), _F32))
+        else:
+            selection.add(read_numbers(table, batch, columns, _F32))
     names = [_name(table.names[i]) for i in columns]
-    vectors = selection.frame(names if table.has_header else len(columns))
-    if blank and len(vectors):
-        empty = np.isin(columns, list(blank)) & vectors.isna().all().to_numpy()
+    vectors = selection.frame(width or (names if all(names) else len(columns)))
+    if not width and blank and len(vectors):
+        empty = np.isin(columns, blank) & vectors.isna().all().to_numpy()
         vectors = vectors.loc[:, ~empty]
-    return _without_total(path, vectors)
+    return _without_total(table.source, vectors)
 
 
-def _word_column(table: Table) -> int:
-    named = sorted(
-        table.word_columns, key=lambda i: (i not in table.texts, table.names[i] != "word")
+def read_parquet(file: IO[bytes], selection: Selection) -> pd.DataFrame:
+    source = selection.source
+    with damage_reported(source, "a Parquet file"):
+        parquet = pq.ParquetFile(file, page_checksum_verification=True)
+        fields, n_rows = list(parquet.schema_arrow), parquet.metadata.num_rows
+        check_shape(source, n_rows, len(fields))
+        types = [f.type.value_type if pa.types.is_dictionary(f.type) else f.type for f in fields]
+        texts, numbers = (
+            [i for i, kind in enumerate(types) if any(test(kind) for test in tests)]
+            for tests in (_TEXTS, _NUMBERS + _LISTS)
+        )
+        index = (parquet.schema_arrow.pandas_metadata or {}).get("index_columns", [])
+        texts.sort(key=lambda i: fields[i].name not in index)
+        numbers = [i for i in numbers if fields[i].name not in index]
+        names = [field.name for field in fields]
+        firsts = zip(*(each.to_pylist() for each in next(parquet.iter_batches(20))), strict=True)
+        table = Columns(source, names, [(0, [str(x) for x in row]) for row in firsts])
+        word, columns = _choose_columns(table, texts, numbers, selection)
+        width = len(listed_numbers(table.column(columns[0])[0]))
+        check_shape(source, n_rows, width or len(columns))
+        blank = []
+        for batch in parquet.iter_batches(max(256, 4 * batch_rows(width or len(columns)))):
+            blank += [0] * batch[word].null_count
+            batch = batch.filter(batch[word].is_valid()) if batch[word].null_count else batch
+            parts = [_floats(source, batch[i], width) for i in columns]
+            selection.offer(batch[word].cast(pa.string()).to_pylist(), np.column_stack(parts))
+            if selection.is_full:
+                break
+    leave_out(source, blank, n_rows, "without a word")
+    return selection.frame(width or [fields[i].name for i in columns])
+
+
+def _choose_columns(
+    table: Columns, texts: list[int], numbers: list[int], selection: Selection
+) -> tuple[int, list[int]]:
+    """The column of words, and either one for each dimension or one that holds whole vectors."""
+    word, *columns = table.chosen() or [_word_column(table, texts)]
+    if not columns:
+        numbers = [i for i in numbers if i != word]
+        columns = [
+            i for i in numbers if not is_id(table.names[i], table.column(i), i < word < numbers[-1])
+        ]
+        ids, columns = set(numbers) - set(columns), _value_columns(table, columns)
+        if ignored := sorted({*texts, *numbers} - {word, *columns, *ids}):
+            warn(table.source, f"left out {table.labels(ignored)}, as no part of the vectors.")
+    selection.origin = (
+        f", with the words in {table.labels([word])} and the values in {table.labels(columns)}"
     )
-    if table.names[0] == "word":
+    return word, columns
+
+
+def _word_column(table: Columns, texts: list[int]) -> int:
+    named = sorted(table.named(WORD_NAME), key=lambda i: (i not in texts, table.names[i] != "word"))
+    if table.names[0] == "word" and not any(map(is_fraction, table.column(0)) if texts else ()):
         return 0
-    if named and (named[0] in table.texts or not table.texts):
+    if named and (named[0] in texts or not texts):
         return named[0]
-    if table.texts:
-        return table.texts[0]
+    if texts:
+        return min(texts, key=lambda i: is_id(table.names[i], ["0"]))  # An id comes last.
     if any(map(is_fraction, table.column(0))):
-        raise fault(table.path, "no column holds words: add one, with the header word.")
+        cause = "no column holds words. If they are in another file, give words_file."
+        raise table.refusal(cause, _WANTED)
     return 0
 
 
-def _rows(table: Table, word: int, columns: list[int]) -> Iterator[tuple[str, Row]]:
-    for number, cells in table.rows([word, *columns]):
-        if not cells[word]:
-            raise fault(table.path, "the word is missing.", number)
-        yield table.text(cells[word]), (number, cells)
+def _value_columns(table: Columns, columns: list[int]) -> list[int]:
+    """Whole numbers beside an embedding are token ids, counts or labels, and none of its values."""
+    cells = {i: table.column(i) for i in columns}
+    whole = [i for i in columns if not any("." in x or is_fraction(x) for x in cells[i])]
+    if lists := [i for i in columns if cells[i] and listed_numbers(cells[i][0])]:
+        if len(lists := [i for i in lists if i not in whole] or lists) > 1:
+            raise table.refusal("several columns hold whole vectors.", _WANTED)
+        return lists
+    is_numbered = in_series([table.names[i] for i in columns])
+    series = {i for i, numbered in zip(columns, is_numbered, strict=True) if numbered}
+    strays = [i for i in whole if i not in series and cells[i] and cells[i][0].isdecimal()]
+    if strays and len(series - set(whole)) >= max(_MIN_SERIES, 0.8 * len(columns)):
+        raise table.refusal(f"{table.labels(strays)} may be no part of the vectors.", _WANTED)
+    if not columns:
+        raise table.refusal("no column of numbers stands beside the words.", _WANTED)
+    return columns
+
+
+def _unlisted(path: PathName, row: Row, column: int, width: int) -> Row:
+    numbers = listed_numbers(text := cell(row, column))
+    if text and len(numbers) != width:
+        raise fault(path, f"the vectors differ in length; the first has {width} values.", row[0])
+    return row[0], numbers or [""] * width
+
+
+def _floats(path: PathName, column: pa.Array, width: int) -> np.ndarray:
+    if width and pc.list_value_length(column).unique().to_pylist() not in ([width], []):
+        raise fault(path, f"the vectors differ in length; the first has {width} values.")
+    values = (column.flatten() if width else column).cast(_F32, safe=False)
+    return values.to_numpy(zero_copy_only=False).reshape(-1, width or 1)
 
 
 def _name(cell: str) -> str:

@@ -1,25 +1,26 @@
 """Read word vectors from any supported format."""
 
-from typing import Literal, get_args
+from io import StringIO
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
 from skground.checks import check_choice, check_count
-from skground.io._arrays import read_npz, read_parquet
+from skground.io._arrays import ARRAY_FORMATS, WordsFile, read_arrays
 from skground.io._errors import PathName, examples, fault, warn
-from skground.io._files import open_bytes, open_lines, read_head, suffixes
+from skground.io._files import Line, format_suffix, open_bytes, open_lines, read_head
 from skground.io._limits import check_shape
-from skground.io._rows import Rows, find_separator, peek, split_lines
+from skground.io._rows import Rows, find_separator, open_rows, peek, split_lines
 from skground.io._selection import Selection, Words, batch_rows
-from skground.io._vector_table import read_vector_table
+from skground.io._source import Source
+from skground.io._vector_table import read_parquet, read_vector_table
 from skground.io._word2vec_binary import is_word2vec_binary, read_word2vec_binary
 from skground.io._word2vec_text import has_count_header, is_labelled_table, read_word2vec_text
-from skground.io._workbook import WORKBOOKS, open_sheet
+from skground.io._workbook import WORKBOOKS
 from skground.utils._messages import counted
 
 Repeats = Literal["warn", "keep", "first", "error"]
-_ARRAY_READERS = {".parquet": read_parquet, ".pq": read_parquet, ".npz": read_npz}
 
 
 def read_vectors(
@@ -28,16 +29,16 @@ def read_vectors(
     words: Words | None = None,
     limit: int | None = None,
     repeats: Repeats = "warn",
-    encoding: str | None = None,
-    separator: str | None = None,
-    decimal: str | None = None,
-    sheet: str | None = None,
+    words_file: WordsFile = None,
+    array: str | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """Read word vectors, or a table of named attributes.
 
     The formats are word2vec text and binary, GloVe, fastText ``.vec``, CSV, TSV, ``.xlsx``,
-    Parquet and ``.npz``. A name that ends in ``.gz``, ``.bz2`` or ``.xz`` is decompressed. Words
-    are kept exactly as written: ``Apple`` is not ``apple``, and ``nan`` and ``007`` are words.
+    Parquet, ``.npz``, ``.npy``, safetensors and MATLAB's ``.mat``. A name that ends in ``.gz``,
+    ``.bz2``, ``.xz`` or ``.zip`` is unpacked. Words are kept exactly as written: ``Apple`` is not
+    ``apple``, and ``nan`` and ``007`` are words. Columns of ids are left out.
 
     Parameters
     ----------
@@ -51,8 +52,14 @@ def read_vectors(
         What to do with a word that has several rows. ``"keep"`` keeps them all: use it for a visual
         view, which has a row for each picture. ``"first"`` keeps the first, as gensim does;
         ``"warn"`` does so too, and says what it left out.
-    encoding, separator, decimal, sheet : str, optional
-        As in :func:`read_pairs`.
+    words_file : path or False, optional
+        For a file of numbers alone, the file with a word for each row: one a line, a table, or a
+        tokenizer's JSON. ``False`` numbers the rows, for views that are not about words.
+    array : str, optional
+        Which matrix to read, in a file that has several.
+    **options
+        As in :func:`read_pairs`. ``columns`` are the words, and then the values. The formats of
+        word2vec are UTF-8 unless ``encoding`` says otherwise.
 
     Returns
     -------
@@ -75,8 +82,12 @@ def read_vectors(
         check_count("limit", limit)
     if isinstance(words, str):
         raise TypeError(f"words must be a collection of words, such as [{words!r}].")
-    selection = Selection(words, limit, keep_repeats=repeats == "keep")
-    vectors = _read(path, selection, encoding, separator, decimal, sheet)
+    selection = Selection(Source(path, **options), words, limit, keep_repeats=repeats == "keep")
+    if format_suffix(selection.source) in ARRAY_FORMATS or words_file is not None:
+        vectors = read_arrays(selection, array, words_file)
+    else:
+        vectors = _read(selection.source, selection)
+    _check_decoding(path, selection.undecoded, selection.rows_seen)
     if not selection.rows_seen:
         raise fault(path, "the file holds no vectors.")
     if selection.repeats and repeats == "error":
@@ -84,37 +95,49 @@ def read_vectors(
     if selection.repeats and repeats == "warn":
         warn(path, f"kept each word's first row only, as {_describe_repeats(selection.repeats)}")
     _warn_of_gaps(path, vectors)
+    size = f"{counted(selection.rows_seen, 'row')} of {counted(vectors.shape[1], 'dimension')}"
+    selection.source.report(size + selection.origin)
     return vectors
 
 
-def _read(
-    path: PathName,
-    selection: Selection,
-    encoding: str | None,
-    separator: str | None,
-    decimal: str | None,
-    sheet: str | None,
-) -> pd.DataFrame:
-    suffix = suffixes(path)[0]
-    if suffix in WORKBOOKS:
-        with open_sheet(path, sheet) as rows:
-            return read_vector_table(path, Rows(rows, None), selection, decimal)
-    with open_bytes(path) as file:
-        if suffix in _ARRAY_READERS:
-            return _ARRAY_READERS[suffix](path, file, selection)
-        if is_word2vec_binary(path, read_head(path, file)):
-            return read_word2vec_binary(path, file, selection, encoding)
-    with open_lines(path, encoding) as lines:
+def _read(source: Source, selection: Selection) -> pd.DataFrame:
+    if (suffix := format_suffix(source)) in WORKBOOKS:
+        with open_rows(source) as rows:
+            return read_vector_table(rows, selection)
+    with open_bytes(source) as file:
+        if suffix in (".parquet", ".pq"):
+            return read_parquet(file, selection)
+        if is_word2vec_binary(source, head := read_head(source, file)):
+            return read_word2vec_binary(file, selection)
+    # The layout decides how the words are decoded, and it shows in ASCII alone.
+    start = peek(enumerate(StringIO(head.decode("utf-8-sig", "replace"), None)), len)[0]
+    is_word2vec = b"\0" not in head and _separator(source, start) is None
+    with open_lines(source, is_word2vec) as lines:
         sample, lines = peek(lines, len)
         if not sample:
-            raise fault(path, "the file is empty.")
-        separator = separator or (" " if has_count_header(sample) else find_separator(sample))
-        if separator == " ":
-            check_shape(path, 0, max(1, *(len(line.split()) - 1 for _, line in sample)))
-            if not is_labelled_table(sample):
-                return read_word2vec_text(path, sample, lines, selection, decimal)
-        source = Rows(split_lines(path, lines, separator), separator)
-        return read_vector_table(path, source, selection, decimal)
+            raise fault(source, "the file is empty.")
+        if (separator := None if is_word2vec else _separator(source, sample)) is None:
+            return read_word2vec_text(sample, lines, selection)
+        return read_vector_table(Rows(split_lines(source, lines, separator), separator), selection)
+
+
+def _separator(source: Source, sample: list[Line]) -> str | None:
+    """The separator of a table, or ``None`` for word2vec's text format."""
+    sample = [line for line in sample if not line[1].isspace()]
+    separator = source.separator or (" " if has_count_header(sample) else find_separator(sample))
+    if separator != " ":
+        return separator
+    check_shape(source, 0, max([1, *(len(line.split()) - 1 for _, line in sample)]))
+    return " " if source.columns or is_labelled_table(sample, source.header) else None
+
+
+def _check_decoding(path: PathName, undecoded: list[str], n_rows: int) -> None:
+    """word2vec's own tool cuts a long word at any byte. Many such words mean another encoding."""
+    which = f"{counted(len(undecoded), 'word')} could not be decoded: {examples(undecoded)}."
+    if len(undecoded) > max(2, n_rows // 100):
+        raise fault(path, f"{which} Give its encoding, such as cp1252.")
+    if undecoded:
+        warn(path, f"{which} They are left out. If the file is not UTF-8, give its encoding.")
 
 
 def _warn_of_gaps(path: PathName, vectors: pd.DataFrame) -> None:

@@ -7,24 +7,25 @@ from typing import IO
 import numpy as np
 import pandas as pd
 
-from skground.io._errors import PathName, examples, fault, warn
-from skground.io._files import suffixes
+from skground.io._errors import fault, leave_out
+from skground.io._files import format_suffix
 from skground.io._limits import MAX_WORD_BYTES, check_shape
 from skground.io._numbers import is_number
 from skground.io._selection import Selection
+from skground.io._source import Source
 from skground.io._word2vec_text import COUNT_HEADER
-from skground.utils._messages import counted, quoted
+from skground.utils._messages import quoted
 
 _HEADER = re.compile(COUNT_HEADER.encode())
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _CHUNK_BYTES = 1 << 20
 
 
-def is_word2vec_binary(path: PathName, head: bytes) -> bool:
+def is_word2vec_binary(path: Source, head: bytes) -> bool:
     """Both word2vec formats start alike and get each other's suffixes, so the first row decides."""
     if not (header := _HEADER.match(head)):
         return False
-    dimensions, named_binary = int(header[2]), suffixes(path)[0] == ".bin"
+    dimensions, named_binary = int(header[2]), format_suffix(path) == ".bin"
     values = re.split(rb"[ \t]", head[header.end() :], maxsplit=1)[-1]
     line = values.partition(b"\n")[0]
     cells = line.decode("latin-1").split()
@@ -35,25 +36,21 @@ def is_word2vec_binary(path: PathName, head: bytes) -> bool:
     return named_binary or _CONTROL.search(values[: 4 * dimensions]) is not None
 
 
-def read_word2vec_binary(
-    path: PathName, file: IO[bytes], selection: Selection, encoding: str | None
-) -> pd.DataFrame:
+def read_word2vec_binary(file: IO[bytes], selection: Selection) -> pd.DataFrame:
     claimed, dimensions = map(int, file.readline().split())
-    check_shape(path, claimed, dimensions)
-    for batch in selection.batches(_rows(path, file, dimensions, encoding or "utf-8"), dimensions):
+    check_shape(selection.source, claimed, dimensions)
+    blank: list[int] = []
+    for batch in selection.batches(_rows(selection.source, file, dimensions, blank), dimensions):
         selection.add(np.frombuffer(b"".join(batch), "<f4"))
-    selection.check_count(path, claimed)
-    # The original tool cuts long words at a byte, which may fall inside a character.
-    if broken := [word for word in selection.words if "\ufffd" in word]:
-        cause = f"could not decode all of {counted(len(broken), 'word')}: {examples(broken)}."
-        warn(path, f"{cause} If the file is not UTF-8, give its encoding.")
+    leave_out(selection.source, blank, selection.rows_seen + len(blank), "without a word")
+    selection.check_count(claimed, len(blank))
     return selection.frame(dimensions)
 
 
 def _rows(
-    path: PathName, file: IO[bytes], dimensions: int, encoding: str
+    path: Source, file: IO[bytes], dimensions: int, blank: list[int]
 ) -> Iterator[tuple[str, bytes]]:
-    size = 4 * dimensions
+    size, encoding = 4 * dimensions, path.encoding or "utf-8"
     buffer, start, count = b"", 0, 0
     while True:
         if len(buffer) - start <= MAX_WORD_BYTES + size:
@@ -64,13 +61,22 @@ def _rows(
         count += 1
         if space < 0 and len(buffer) - start > MAX_WORD_BYTES:
             raise fault(path, f"word {count:,} is over the limit of {MAX_WORD_BYTES:,} bytes.")
+        # Where rows end in a line break, it shows that a space was part of the word.
+        while (
+            buffer[start] == ord("\n") and buffer[space + size + 1 : space + size + 2] not in b"\n"
+        ):
+            if (space := buffer.find(b" ", space + 1, start + MAX_WORD_BYTES + 1)) < 0:
+                break
         end = space + 1 + size
         if space < 0 or end > len(buffer):
             cause = f"the file is cut short in row {count:,}, or its header's dimensions are wrong."
             raise fault(path, cause)
-        word = buffer[start:space].lstrip(b"\n").decode(encoding, "replace")
-        if not word or "\n" in word or "\0" in word:
+        word = buffer[start:space].lstrip(b"\n").decode(encoding, "surrogateescape")
+        if "\n" in word or "\0" in word:
             cause = "the file is damaged, or its header's dimensions are wrong."
             raise fault(path, f"row {count:,} has the word {quoted(word)}: {cause}")
-        yield word, buffer[space + 1 : end]
+        if word.strip(" "):
+            yield word, buffer[space + 1 : end]
+        else:
+            blank.append(count + 1)
         start = end

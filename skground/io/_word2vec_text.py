@@ -12,13 +12,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from skground.io._errors import FormatError, PathName, fault, warn
+from skground.io._errors import FormatError, PathName, fault, leave_out, warn
 from skground.io._files import Line
 from skground.io._limits import check_shape
 from skground.io._numbers import decimal_mark, is_fraction, is_number, parse_numbers
 from skground.io._rows import BLANKS, split_blanks
 from skground.io._selection import Selection
-from skground.utils._messages import counted, quoted
+from skground.utils._messages import counted, printable, quoted
 
 COUNT_HEADER = r"[ \t]*(0|[1-9][0-9]{0,30})[ \t]+([0-9]{1,30})[ \t\r]*(?:\n|$)"
 _FRACTION = re.compile(r"-?[0-9]+\.[0-9]+ ")
@@ -30,17 +30,17 @@ def has_count_header(sample: list[Line]) -> bool:
     return bool(lines and re.match(COUNT_HEADER, lines[0]))
 
 
-def is_labelled_table(sample: list[Line]) -> bool:
+def is_labelled_table(sample: list[Line], has_header: bool | None) -> bool:
     """Whether space-separated rows have named columns or quoted words, as R and pandas write."""
     rows = [split_blanks(line) for _, line in sample[:50] if not line.startswith("#")]
-    if not rows or has_count_header(sample):
+    if not (rows := list(filter(None, rows))) or has_count_header(sample):
         return False
-    if all(re.fullmatch(r'".+"', cells[0]) for cells in rows[-3:]):
+    if has_header or all(re.fullmatch(r'".+"', cells[0]) for cells in rows[-3:]):
         return True
     width = _trailing_numbers(rows[-1])
     numbered = [str(i) for i in range(width)]
     above = takewhile(lambda cells: not any(map(is_fraction, cells)), rows[:-1])
-    return any(
+    return has_header is None and any(
         len(cells) - width in (0, 1)
         and (not any(map(is_number, cells)) or (width > 2 and cells[-width:] == numbered))
         for cells in above
@@ -48,15 +48,12 @@ def is_labelled_table(sample: list[Line]) -> bool:
 
 
 def read_word2vec_text(
-    path: PathName,
-    sample: list[Line],
-    lines: Iterator[Line],
-    selection: Selection,
-    decimal: str | None,
+    sample: list[Line], lines: Iterator[Line], selection: Selection
 ) -> pd.DataFrame:
+    path = selection.source
     start, claimed, dimensions = _find_layout(path, sample)
     cells = (cell for _, line in sample[-5:] for cell in split_blanks(line)[-dimensions:][:100])
-    parser = _Parser(path, dimensions, decimal_mark(decimal, cells))
+    parser = _Parser(path, dimensions, decimal_mark(path.decimal, cells))
     rows = parser.rows(line for line in lines if line[0] >= start)
 
     # Arrow parses without the GIL. Only a few batches are ever held as text.
@@ -70,8 +67,9 @@ def read_word2vec_text(
         for future in pending:
             selection.add(future.result())
     parser.check_end()
+    leave_out(path, parser.blank, selection.rows_seen + len(parser.blank), "without a word")
     if claimed is not None:
-        selection.check_count(path, claimed)
+        selection.check_count(claimed, len(parser.blank))
     return selection.frame(dimensions)
 
 
@@ -98,11 +96,16 @@ def _find_layout(path: PathName, sample: list[Line]) -> tuple[int, int | None, i
                 cause = f"{counted(dimensions, 'value')}, but the header says {stated}."
                 raise fault(path, cause, below[0][0])
             return number + 1, claimed, stated
+        # Some tools add a third count, such as that of the corpus's tokens.
+        is_counts = len(cells) == 3 and all(map(str.isdecimal, cells)) and not position
+        if is_counts and int(cells[1]) == dimensions and "." in sample[-1][1]:
+            return number + 1, int(cells[0]), dimensions
         if line.startswith("#") and width < dimensions:
             continue
         if 2 * width > dimensions or any(map(is_fraction, cells[1:2])):
             if all(is_fraction(cells[0]) for _, cells in rows[position:]):
-                raise fault(path, "each row starts with a fraction, where its word should be.")
+                cause = "each row starts with a fraction, where its word should be."
+                raise fault(path, f"{cause} If the words are in another file, give words_file.")
             return number, None, dimensions
         warn(path, f"skipped {quoted(line.strip())} as a title.", number)
     return 0, None, dimensions
@@ -122,6 +125,7 @@ class _Parser:
     def __init__(self, path: PathName, dimensions: int, decimal: str) -> None:
         self.path, self.dimensions, self.decimal = path, dimensions, decimal
         self._last: Line = (0, "\n")
+        self.blank: list[int] = []
 
     def rows(self, lines: Iterator[Line]) -> Iterator[tuple[str, Line]]:
         """Each line's word, and the text of its values."""
@@ -148,6 +152,9 @@ class _Parser:
         is_row = any(map(is_fraction, cells[1:2])) or (parts and all(map(is_number, values)))
         if line.startswith("#") and not is_row:
             return None
+        if len(cells) == self.dimensions and line[0] in BLANKS and is_number(cells[0]):
+            self.blank.append(number)
+            return None
         if not parts or (len(parts) > 1 and not _is_phrase(parts, values)):
             raise self._wrong_length(number, len(cells) - 1)
         word = re.match(rf"[ \t]*((?:[^ \t]+[ \t]+){{{len(parts) - 1}}}[^ \t]+)", line)
@@ -157,7 +164,8 @@ class _Parser:
         def fault_at(position: int, cause: str) -> FormatError:
             return fault(self.path, cause, batch[position // self.dimensions][0])
 
-        rows = pc.ascii_split_whitespace(pa.array([text for _, text in batch], pa.string()))
+        texts = [text if text.isascii() else printable(text) for _, text in batch]
+        rows = pc.ascii_split_whitespace(pa.array(texts, pa.string()))
         lengths = pc.list_value_length(rows).to_numpy()
         if (wrong := lengths != self.dimensions).any():
             raise self._wrong_length(batch[wrong.argmax()][0], lengths[wrong][0])
@@ -170,7 +178,7 @@ class _Parser:
     def check_end(self) -> None:
         """Warn of a cut inside the last number, which leaves a line that is otherwise whole."""
         number, line = self._last
-        if not line.endswith("\n"):
+        if not line.endswith("\n") and number not in self.blank:
             self._split(number, line)  # Raises if values are missing, even of an unwanted word.
         *others, last = [len(cell.lstrip("-")) for cell in line.split(" ")[-self.dimensions :]]
         if line[-1] not in BLANKS and others and 2 * sum(last < n for n in others) > len(others):

@@ -1,38 +1,32 @@
 """Read a list of words."""
 
 import re
+from typing import Any
 
-from skground.io._cells import cell, describe_columns, holds_numbers, read_cells
+from skground.io._cells import read_cells
+from skground.io._columns import Columns, cell, find_header
 from skground.io._errors import PathName, fault, warn
-from skground.io._header import WORD_NAME, name_key
-from skground.io._numbers import is_number
+from skground.io._names import WORD_NAME, name_key
+from skground.io._numbers import are_numbers, is_number
 from skground.io._rows import Row, open_rows
-from skground.utils._messages import quoted
+from skground.io._source import Source
+from skground.utils._messages import counted, quoted
 
 _NAME = re.compile(rf"(stimulus|target|cue|prime)?{WORD_NAME}(list)?|stimuli")
 _MAX_TITLES = 20
 _MIN_WORDS_IN_TITLE = 4
 
 
-def read_words(
-    path: PathName,
-    *,
-    column: str | int | None = None,
-    encoding: str | None = None,
-    separator: str | None = None,
-    sheet: str | None = None,
-) -> list[str]:
+def read_words(path: PathName, **options: Any) -> list[str]:
     """Read words or phrases: one a line, all in one row, or one column of a table.
 
     Parameters
     ----------
     path : str or path
         Text, CSV, TSV or ``.xlsx``.
-    column : str or int, optional
-        The column's name, or its number from 1 in a file with no header. By default, the one that
-        is called ``word``, ``stimulus``, ``item`` or the like, or else the only one of text.
-    encoding, separator, sheet : str, optional
-        As in :func:`read_pairs`.
+    **options
+        As in :func:`read_pairs`. ``columns`` is by default the one that is called ``word``,
+        ``stimulus``, ``item`` or the like, or else the only one of text.
 
     Returns
     -------
@@ -44,54 +38,37 @@ def read_words(
     FormatError
         If the file is damaged, or it is unclear which column holds the words.
     """
-    with open_rows(
-        path, encoding=encoding, separator=separator, sheet=sheet, min_columns=1
-    ) as source:
-        rows = read_cells(path, source)
+    source = Source(path, **options)
+    with open_rows(source, min_columns=1) as opened:
+        rows = read_cells(source, opened)
     has_numbers = 2 * sum(any(map(is_number, cells)) for _, cells in rows) > len(rows)
-    if source.separator == " " and separator is None and not has_numbers:
-        rows = [(number, [" ".join(cells)]) for number, cells in rows]  # Spaces are in phrases.
-    if column is None and len(rows) == 1:
-        return list(filter(None, rows[0][1]))
+    if opened.separator in (" ", ":") and source.separator is None and not has_numbers:
+        rows = [(number, [opened.separator.join(cells)]) for number, cells in rows]  # Phrases.
+    if len(rows) == 1 and not source.columns:
+        rows = [(rows[0][0], [word]) for word in rows[0][1]]
     top = _first_after_titles(rows)
-    start, index = _find_column(path, rows, top, column)
-    if not (words := [word for row in rows[start:] if (word := cell(row, index))]):
-        raise fault(path, "there are no words.")
+    below = Columns(source, [], rows[top + 1 :] or rows)
+    numbers = {i for i in range(len(below.names)) if are_numbers(below.column(i))}
+
+    def is_header(row: Row) -> bool:
+        has_name = any(_NAME.fullmatch(name_key(name)) for name in row[1])
+        has_text = any(cell(row, i) and not is_number(cell(row, i)) for i in numbers)
+        return row is rows[top] and (has_name or (has_text and len(below.names) > 1))
+
+    header = find_header(source, rows[top:], is_header)
+    body = rows[rows.index(header) + 1 if header else top :]
+    table = Columns(source, header[1] if header else [], body)
+    texts = [i for i in range(len(table.names)) if i not in numbers and table.column(i)]
+    named = [i for i in table.named(_NAME.pattern) if i in texts]
+    if len(found := table.chosen() or named or texts) != 1:
+        raise table.refusal("it is unclear which column holds the words.", "the words")
+    if not (words := [source.untagged(word) for row in body if (word := cell(row, found[0]))]):
+        raise fault(source, "there are no words.")
     # In a plain list, nothing but its length tells a title from a first phrase.
-    for number, cells in rows[: min(start, top)]:
-        if len(rows[start - 1][1]) == 1:
-            warn(path, f"skipped {quoted(' '.join(cells).strip())} as a title.", number)
+    for number, cells in rows[: top if len(table.names) == 1 else 0]:
+        warn(source, f"skipped {quoted(' '.join(cells).strip())} as a title.", number)
+    source.report(f"{counted(len(words), 'word')} in {table.labels(found)}")
     return words
-
-
-def _find_column(
-    path: PathName, rows: list[Row], top: int, column: str | int | None
-) -> tuple[int, int]:
-    """The first row of words, and their column. Titles end above the row ``top``."""
-    if isinstance(column, int) or (column and column.isdecimal() and column not in rows[top][1]):
-        if not 0 < int(column) <= max(len(cells) for _, cells in rows):
-            raise fault(path, f"there is no column {column}, only {describe_columns(rows[top:])}.")
-        return top, int(column) - 1
-    wanted = _NAME if column is None else re.compile(re.escape(name_key(column)))
-    for at, (_, cells) in enumerate(rows[: top + 1 if column is None else _MAX_TITLES]):
-        named = [i for i, name in enumerate(cells) if wanted.fullmatch(name_key(name))]
-        named = [i for i in named if column or not holds_numbers(rows[at + 1 :], i)]
-        if len(named) == 1:
-            return at + 1, named[0]
-    body = rows[top + 1 :] or rows
-    filled = [i for i in range(max(len(c) for _, c in body)) if any(cell(row, i) for row in body)]
-    texts = [i for i in filled if not holds_numbers(body, i)]
-    if column is not None or len(texts) != 1:
-        cause = (
-            "it is unclear which column holds the words"
-            if column is None
-            else f"no column is named {column!r}"
-        )
-        raise fault(path, f"{cause}. There are {describe_columns(rows[top:])}. Give the column.")
-    has_header = any(
-        cell(rows[top], i) and not is_number(cell(rows[top], i)) for i in filled if i not in texts
-    )
-    return top + has_header, texts[0]
 
 
 def _first_after_titles(rows: list[Row]) -> int:

@@ -9,10 +9,10 @@ from zipfile import ZipFile
 
 lazy import openpyxl
 
-from skground.io._errors import PathName, examples, fault
-from skground.io._files import damage_reported, open_bytes
+from skground.io._errors import PathName, fault
+from skground.io._files import choose_part, damage_reported, open_bytes
 from skground.io._limits import MAX_WORKBOOK_BYTES
-from skground.utils._messages import counted, quoted
+from skground.io._source import Source
 
 WORKBOOKS = (".xlsx", ".xlsm")
 _KIND = "an .xlsx workbook"
@@ -20,10 +20,8 @@ _LAST_ROW = 1_048_576  # Excel's own limit.
 
 
 @contextmanager
-def open_sheet(
-    path: PathName, name: str | None, min_columns: int = 2
-) -> Iterator[Iterator[tuple[int, list[str]]]]:
-    """Open the sheet so named, or else the first visible one that holds a table."""
+def open_sheet(path: Source, min_columns: int = 2) -> Iterator[Iterator[tuple[int, list[str]]]]:
+    """Open the sheet so named, or else the only visible one that holds a table."""
     with open_bytes(path) as file:
         with damage_reported(path, _KIND), warnings.catch_warnings():
             warnings.filterwarnings("ignore", module="openpyxl")  # About styles and extensions.
@@ -33,39 +31,36 @@ def open_sheet(
                     f"unpacks to over the limit of {MAX_WORKBOOK_BYTES:,} bytes: save it as CSV."
                 )
                 raise fault(path, cause)
-            book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-        with closing(book):
-            yield _rows(path, _choose(path, book.worksheets, name, min_columns))
+            books = [openpyxl.load_workbook(file, True, data_only=each) for each in (False, True)]
+
+        def rows(title: str) -> Iterator[tuple[int, list[str]]]:
+            return _rows(path, *(book[title] for book in books))
+
+        def holds_table(title: str) -> bool:
+            return any(sum(map(bool, cells)) >= min_columns for _, cells in islice(rows(title), 50))
+
+        with closing(books[0]), closing(books[1]):
+            titles = [sheet.title for sheet in books[0].worksheets]
+            if path.sheet is None:
+                visible = [title for title in titles if books[0][title].sheet_state == "visible"]
+                titles = list(filter(holds_table, visible)) if len(visible) > 1 else visible
+            yield rows(choose_part(path, titles, path.sheet, "sheet"))
 
 
-def _choose(path: PathName, sheets: list[Any], name: str | None, min_columns: int) -> Any:
-    if name is not None:
-        for sheet in sheets:
-            if sheet.title.casefold() == name.casefold():
-                return sheet
-        titles = examples(sheet.title for sheet in sheets)
-        raise fault(path, f"no sheet is named {quoted(name)}. The sheets are {titles}.")
-    tables = [
-        sheet
-        for sheet in sheets
-        if sheet.sheet_state == "visible"
-        and any(sum(map(bool, cells)) >= min_columns for _, cells in islice(_rows(path, sheet), 50))
-    ]
-    if not tables:
-        raise fault(
-            path, f"no visible sheet holds a table of {counted(min_columns, 'column')} or more."
-        )
-    if len(tables) > 1:
-        titles = examples(sheet.title for sheet in tables)
-        raise fault(path, f"the sheets {titles} each hold a table. Give sheet to choose.")
-    return tables[0]
-
-
-def _rows(path: PathName, sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _rows(path: PathName, formulas: Any, values: Any) -> Iterator[tuple[int, list[str]]]:
+    """The sheet of ``values`` is read only as far as the last formula."""
     with damage_reported(path, _KIND):
-        sheet.reset_dimensions()  # The size that a sheet states is often wrong.
-        for number, values in enumerate(islice(sheet.iter_rows(values_only=True), _LAST_ROW), 1):
-            cells = [_text(value) for value in values]
+        for sheet in (formulas, values):
+            sheet.reset_dimensions()  # The size that a sheet states is often wrong.
+        stored = enumerate(values.iter_rows(), 1)
+        for number, row in enumerate(islice(formulas.iter_rows(), _LAST_ROW), 1):
+            if places := [at for at, cell in enumerate(row) if cell.data_type == "f"]:
+                row = next(cells for line, cells in stored if line == number)
+            for cell in (row[at] for at in places):
+                if cell.value is None and cell.data_type == "n":
+                    cause = f"cell {cell.coordinate} has a formula with no stored value."
+                    raise fault(path, f"{cause} Open the workbook in Excel, and save it.")
+            cells = [_text(cell.value) for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
+lazy import pyarrow.parquet as pq
 
 from skground.io._atomic import atomic_write
 from skground.io._errors import PathName, examples, fault
@@ -92,13 +92,15 @@ def _checked(path: PathName, vectors: pd.DataFrame) -> _Vectors:
 
 
 def _text_rows(
-    words: list[str], values: np.ndarray, separator: str, gap: str = "nan"
+    words: list[str], values: np.ndarray, separator: str, gap: str = "nan", whole: str = ""
 ) -> Iterator[bytes]:
     """Lines whose numbers have the fewest digits that give the same float32 back."""
     width = values.shape[1]
     size = batch_rows(width)
     for start in range(0, len(words), size):
         cells = pa.array(values[start : start + size].ravel(), from_pandas=True).cast(pa.string())
+        if whole:
+            cells = pc.replace_substring_regex(cells, r"^(\d+)$", rf"\1{whole}")
         cells = cells.fill_null(gap)
         offsets = np.arange(0, len(cells) + 1, width, dtype=np.int32)
         numbers = pc.binary_join(pa.ListArray.from_arrays(offsets, cells), separator).to_pylist()
@@ -126,7 +128,10 @@ def _write_delimited(file: IO[bytes], table: _Vectors, separator: str) -> None:
     is_matrix = table.words == table.names and len(table.words) > 1
     would_vanish = not is_matrix and np.isnan(np.fmax.reduce(table.values)).any()
     words, gap = list(map(_cell, table.words)), "nan" if would_vanish else ""
-    file.writelines(_text_rows(words, table.values, separator, gap))
+    # With a decimal point, a column of whole numbers is never taken for ids.
+    firsts = table.values[:3]
+    has_whole = not is_matrix and (firsts == firsts.round()).all(axis=0).any()
+    file.writelines(_text_rows(words, table.values, separator, gap, ".0" * bool(has_whole)))
 
 
 def _cell(text: str) -> str:

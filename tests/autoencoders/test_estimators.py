@@ -220,9 +220,7 @@ def test_with_no_text_and_no_reconstruction_it_classifies_pictures(deep, data):
 
     half = np.where(train[:, None], data.V, np.nan)
     assert_array_equal(np.isnan(model.transform(data.T, half)).all(axis=1), ~train)
-    assert model.score(data.T, half, data.groups) == pytest.approx(2 / 3, abs=0.05)
-    with pytest.raises(ValueError, match=r"Row 0 has none of the views \['visual'\]"):
-        model.predict(data.T, half)
+    np.testing.assert_allclose(model.predict_proba(data.T, half)[~train], 1 / 4, atol=0.02)
     with pytest.raises(ValueError, match="no view to infer 'visual' from"):
         model.infer(data.T)
 

@@ -20,6 +20,7 @@ KINDS = {
 }
 UNPICTURED = {"wolf": "animal", "taxi": "vehicle", "mango": "fruit"}
 ATTRIBUTES = {"animal": "has_eyes", "vehicle": "is_metal", "fruit": "has_peel"}
+_NO_ERROR = ("warning: ", "Read ")
 
 
 @dataclass
@@ -38,7 +39,7 @@ class Result:
         """The one line of a refusal."""
         assert self.code in (1, 2)
         assert self.out == ""
-        (line,) = [line for line in self.err.splitlines() if not line.startswith("warning: ")]
+        (line,) = [line for line in self.err.splitlines() if not line.startswith(_NO_ERROR)]
         assert line.startswith("error: ")
         assert "Unexpected" not in line
         return line

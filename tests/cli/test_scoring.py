@@ -82,7 +82,7 @@ def test_a_readers_advice_names_the_option_that_follows_it(run):
     line = "evaluate pl.vec --ratings pl.csv --json"
     assert "--read ratings.encoding=" in run(line).err
     result = run(line, "--read", "ratings.encoding=cp1250")
-    assert (result.err, result.json["similarity"][0]["used"]) == ("", 351)
+    assert ("warning" in result.err, result.json["similarity"][0]["used"]) == (False, 351)
 
 
 @pytest.mark.parametrize(

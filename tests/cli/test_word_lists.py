@@ -9,14 +9,14 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 import skground
 from skground.datasets import load_english
-from skground.io import read_matrix, read_vectors, write_vectors
+from skground.io import escape_formula, read_matrix, read_vectors, write_vectors
 
 WORDS = ["Pear", "ice cream", "=blorf", "OWL", "apple"]
 
 
 @pytest.fixture(autouse=True)
 def _stimuli(_user):
-    pd.DataFrame({"Nr": range(5), "Stimulus": WORDS}).to_excel(
+    pd.DataFrame({"Nr": range(5), "Stimulus": list(map(escape_formula, WORDS))}).to_excel(
         "stimuli.xlsx", index=False, startrow=1
     )
     Path("stimuli.txt").write_text("\n".join([*WORDS, "Pear"]))

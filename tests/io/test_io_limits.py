@@ -72,5 +72,4 @@ def test_no_memory_is_set_aside_for_claimed_rows(saved):
 
 def test_a_stray_cell_far_from_the_table_costs_little(workbook):
     path = workbook(Data=[["word1", "word2", "score"], ["cat", "dog", 4.5], {"XFD": "note"}])
-    with pytest.raises(ValueError, match="line 3: a word of the pair is missing"):
-        read_pairs(path)
+    assert read_pairs(path).to_numpy().tolist() == [["cat", "dog", 4.5]]

@@ -47,10 +47,10 @@ def test_a_workbook_of_one_column_is_a_list_and_two_sheets_need_a_choice(workboo
 
 def test_two_columns_of_text_need_a_choice(saved):
     path = saved("English,German\nowl,Eule\ncat,Katze\n")
-    with pytest.raises(FormatError, match=r"1 'English', 2 'German'\. Give the column"):
+    with pytest.raises(FormatError, match=r"1 \('English'\), 2 \('German'\)\. Give columns"):
         read_words(path)
-    assert read_words(path, column="german") == ["Eule", "Katze"]
-    assert read_words(saved("owl,Eule\ncat,Katze\n"), column=1) == ["owl", "cat"]
+    assert read_words(path, columns="german") == ["Eule", "Katze"]
+    assert read_words(saved("owl,Eule\ncat,Katze\n"), columns=1) == ["owl", "cat"]
 
 
 @pytest.mark.parametrize(

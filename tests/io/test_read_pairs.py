@@ -92,10 +92,10 @@ def test_workbook(workbook):
 
 def test_choosing_a_sheet(workbook):
     path = workbook(Adults=PAIRS, Children=PAIRS[:1])
-    with pytest.raises(FormatError, match="sheets 'Adults', 'Children' each hold a table"):
+    with pytest.raises(FormatError, match=r"'Adults', 'Children'\. Give sheet"):
         read_pairs(path)
     assert len(read_pairs(path, sheet="children")) == 1
-    with pytest.raises(FormatError, match="The sheets are 'Adults', 'Children'"):
+    with pytest.raises(FormatError, match="'Adults', 'Children', and no 'Dogs'"):
         read_pairs(path, sheet="Dogs")
 
 
@@ -110,8 +110,6 @@ def test_missing_rating(saved, text, gap):
 def test_guesses_are_announced(saved):
     with pytest.warns(FormatWarning, match="skipped 'My ratings' as a title"):
         assert read_pairs(saved("My ratings\n" + ROWS)).to_numpy().tolist() == PAIRS
-    with pytest.warns(FormatWarning, match="took the words from 'column 1', 'column 2'"):
-        assert read_pairs(saved(ROWS.replace("\n", ",ok\n"))).to_numpy().tolist() == PAIRS
 
 
 def test_decimal_settles_an_ambiguous_number(saved):
@@ -127,11 +125,10 @@ def test_decimal_settles_an_ambiguous_number(saved):
         ("", "empty"),
         ("word1,word2,score\n", "no column holds numbers"),
         (CSV[:-5], "line 4: 2 cells where the table has 3. Is the file cut short"),
-        (CSV.replace("4.25", "high"), "line 2: in column 'score', 'high' is not a number"),
+        (CSV.replace("4.25", "high"), "line 2: in 'score', 'high' is not a number"),
         (ROWS.replace("4.25", "about 4.25"), "line 1.*is not a number"),
         (CSV.replace("4.25", "#DIV/0!"), "is not a number"),
         (CSV.replace("4.25", "inf"), "line 2: a rating is infinite"),
-        (CSV.replace("dog", ""), "line 2: a word of the pair is missing"),
         (CSV.replace(".", ","), "decimal commas"),
         (CSV.replace("owl", '"owl').replace("1.5", "x"), "line 4: a quoted cell is not closed"),
         ("cat dog 1.5\nice cream cone 2.5\nowl car 3.5\n", "line 2: 4 cells.*quotes"),

@@ -107,7 +107,7 @@ def test_first_row_of_one_dimension_is_no_header(saved):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp1252"])
 def test_encodings(saved, encoding):
-    path = saved(GLOVE.replace("cat", "naïve"), encoding=encoding)
+    path = saved(CSV.replace("cat", "naïve"), encoding=encoding)
     with pytest.warns(FormatWarning, match="1252") if encoding == "cp1252" else nullcontext():
         check(read_vectors(path), words=["naïve", "dog", "owl"])
 
@@ -117,8 +117,8 @@ def test_accent_far_down_a_file(saved):
     vectors = read_vectors(saved(text))
     assert list(vectors.index[[0, 40_000, -1]]) == ["w0", "w40000", "café"]
     assert vectors.loc["café"].tolist() == [1.5, 2.5]
-    with pytest.raises(FormatError, match="give its encoding"):
-        read_vectors(saved(text, encoding="cp1252"))
+    with pytest.raises(FormatError, match="Give its encoding"):
+        read_vectors(saved(text.replace("w1", "é1"), encoding="cp1252"))
     assert read_vectors(saved(text, encoding="cp1252"), encoding="cp1252").index[-1] == "café"
 
 
@@ -160,7 +160,7 @@ def test_workbook(workbook):
         (binary(b"9 3\n"), "may be cut short"),
         ("Vectors from 2024\n" + GLOVE, "line 1: skipped 'Vectors from 2024' as a title"),
         ("Vectors\n3 3\n" + GLOVE, "skipped 'Vectors' as a title"),
-        (CSV.replace("\n", ",pet\n"), "left out columns of text: 'column 5'"),
+        (CSV.replace("\n", ",pet\n"), "left out column 5"),
         (CSV + "Total,2.25,1.375,6.75\n", "left out the last row, 'Total'"),
         (GLOVE + "cat 9.5 9.5 9.5\n", "again in 1 row: 'cat'.*repeats='keep'"),
     ],
@@ -176,10 +176,14 @@ def test_cut_inside_the_last_number(saved):
         read_vectors(saved("cat 0.1234 0.2345 0.3456\ndog 0.4567 0.5678 0.6"))
 
 
-def test_word_cut_inside_a_character(saved):
-    with pytest.warns(FormatWarning, match="could not decode all of 1 word"):
-        vectors = read_vectors(saved(binary(words=[b"caf\xc3", b"dog", b"owl"])))
-    check(vectors, words=["caf\ufffd", "dog", "owl"])
+@pytest.mark.parametrize(
+    "content",
+    [binary(words=["кот".encode(), b"caf\xc3", b"owl"]), b"3 3\n" + GLOVE.encode(), GLOVE.encode()],
+)
+def test_a_word_that_is_cut_inside_a_character_is_left_out(saved, content):
+    content = content.replace(b"cat", "кот".encode()).replace(b"dog", b"caf\xc3")
+    with pytest.warns(FormatWarning, match="1 word could not be decoded: 'caf\ufffd'.*encoding"):
+        assert read_vectors(saved(content)).equals(table(["кот", "", "owl"]).iloc[[0, 2]])
 
 
 def test_gaps_are_reported_but_an_empty_vector_is_not(saved):
@@ -279,7 +283,7 @@ def test_npz_of_other_programs(saved):
         return saved(content.getvalue(), "v.npz")
 
     check(read_vectors(npz(vocab=[b"cat", b"dog", b"owl"], matrix=VALUES)))
-    with pytest.raises(FormatError, match="2 words, but 3 vectors"):
+    with pytest.raises(FormatError, match=r"2 words, but an array of the shape \(3, 3\)"):
         read_vectors(npz(words=["cat", "dog"], vectors=VALUES))
     with pytest.raises(FormatError, match="could run code"):
         read_vectors(npz(words=np.array(["cat", "dog", "owl"], object), vectors=VALUES))

@@ -52,7 +52,7 @@ class Align(BaseRefiner):
     ratings : DataFrame or path, optional
         Rated pairs, as from :func:`skground.io.read_pairs`.
     rating : str, optional
-        The rating column. By default, the first numeric one.
+        The rating column. The default is that of :func:`skground.evaluation.similarity`.
     triplets : DataFrame or path, optional
         In place of ``ratings``, as from :func:`skground.io.read_triplets`.
     alpha : float or "auto", default="auto"

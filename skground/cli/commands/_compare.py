@@ -63,7 +63,7 @@ def compare(
         check_model_output(output, inputs, force)
     reader = Reader(["text", "visual", "ratings", "categories"], read)
     if ratings:
-        pairs = reader.ratings(ratings, [rating] if rating else None)
+        pairs = reader.ratings(ratings, [rating] if rating else None, only_one=True)
         gold, (first, *others) = pairs.iloc[:, :3], pairs.columns[2:]
         if others:
             note(f"Using the rating {first!r}. For {some(others)}, add --rating.")
