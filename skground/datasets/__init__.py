@@ -40,7 +40,7 @@ lazy from skground.datasets._ratings import (
     fetch_usf,
     fetch_wordsim353,
 )
-lazy from skground.datasets._tasks import fetch_analogies, fetch_sst2, fetch_wetlab
+lazy from skground.datasets._tasks import fetch_analogies, fetch_sst2, fetch_wetlab, read_tracks
 
 __all__ = [
     "MissingDataError",
@@ -77,4 +77,5 @@ __all__ = [
     "fetch_wordsim353",
     "load_english",
     "load_pictograms",
+    "read_tracks",
 ]

@@ -1,5 +1,6 @@
 """Sets for tasks other than similarity: sentiment, analogies and instructions."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,8 @@ import pandas as pd
 
 from skground.checks import check_choice
 from skground.datasets._files import public_file, public_files
+
+_TRACK_ROW = re.compile(r"\s*\S+\s+(\d{1,6}(?:\.\d*)?)\s+(\d{1,6}(?:\.\d*)?)(\s.*|)")
 
 
 def fetch_sst2(subset: str = "train") -> pd.DataFrame:
@@ -67,21 +70,49 @@ def fetch_wetlab(tracks: str = "hand") -> list[dict[str, Any]]:
     for file, path in paths.items():
         if not file.endswith(".anvil.txt") or ("vision" in file) != (tracks == "automatic"):
             continue
-        protocol = _lines(paths[f"protocol_{file[:4].upper()}.txt"])
-        sentences = [re.sub(r"^Step\s*", "", line) for line in protocol if line.startswith("Step")]
-        segments, steps = [], []
-        for _, start, end, *token in map(str.split, _lines(path)[1:]):
-            *objects, step = "".join(token).split(",")
-            duration = float(end) - float(start)
-            for _ in range(bool(objects) * (int(duration + 1) if duration > 1 else 1)):
-                segments.append(list(objects))
-                steps.append(int(step) - 1)
-        name = file[:6].upper()
-        recordings.append(
-            {"name": name, "sentences": sentences, "segments": segments, "steps": steps}
-        )
+        recording = read_tracks(path, paths[f"protocol_{file[:4].upper()}.txt"])
+        recordings.append({"name": file[:6].upper(), **recording})
     return recordings
 
 
+def read_tracks(tracks: str | os.PathLike[str], protocol: str | os.PathLike[str]) -> dict[str, Any]:
+    """Read one recording in the format of Naim et al. (2014), as :func:`fetch_wetlab` does.
+
+    Parameters
+    ----------
+    tracks : path
+        Rows of ``id start end object,object,step``, with times in seconds and steps from 1. A row
+        with no object is idle. The first row may be a header.
+    protocol : path
+        Text in which each step's first line starts with ``Step``.
+
+    Returns
+    -------
+    dict
+        ``sentences``, ``segments`` and ``steps``.
+    """
+    starts = (re.fullmatch(r"(?i)step\b\s*(.*)", line) for line in _lines(Path(protocol)))
+    if not (sentences := [found[1] for found in starts if found]):
+        raise ValueError(f"{protocol}: no line starts with 'Step'.")
+    segments, steps = [], []
+    for at, line in enumerate(_lines(Path(tracks))):
+        if not (row := _TRACK_ROW.fullmatch(line)):
+            if at:
+                raise ValueError(
+                    f"{tracks}: expected id, start, end and objects, got {line!r:.60}."
+                )
+            continue
+        *objects, step = re.sub(r"\s", "", row[3]).split(",")
+        if (objects or step) and not (step.isdecimal() and 0 < int(step) <= len(sentences)):
+            raise ValueError(f"{tracks}: {line!r:.60} must end in a step, 1 to {len(sentences)}.")
+        duration = float(row[2]) - float(row[1])
+        for _ in range(bool(objects) * (int(duration + 1) if duration > 1 else 1)):
+            segments.append(list(objects))
+            steps.append(int(step) - 1)
+    return {"sentences": sentences, "segments": segments, "steps": steps}
+
+
 def _lines(path: Path) -> list[str]:
-    return [line.rstrip() for line in path.read_text(encoding="utf-8").split("\n") if line.strip()]
+    return [
+        line.rstrip() for line in path.read_text(encoding="utf-8-sig").split("\n") if line.strip()
+    ]

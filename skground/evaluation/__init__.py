@@ -1,5 +1,6 @@
 """Score word vectors against people's judgements, and look at their cosines."""
 
+lazy from skground.evaluation._analogies import AnalogyResult, analogies
 lazy from skground.evaluation._categories import (
     CategorizationResult,
     categorization,
@@ -32,6 +33,7 @@ lazy from skground.evaluation._whispers import ChineseWhispers
 
 __all__ = [
     "AllRows",
+    "AnalogyResult",
     "CategorizationResult",
     "ChineseWhispers",
     "CoverageWarning",
@@ -40,6 +42,7 @@ __all__ = [
     "RetrievalResult",
     "SimilarityComparison",
     "SimilarityResult",
+    "analogies",
     "categorization",
     "categorization_scorer",
     "compare_similarity",

@@ -88,6 +88,13 @@ def _name_the_source(state: State) -> None:
         state["source"] = state["source_"] = next(iter(state["view_widths_"]))
 
 
+def _split_no_compounds(state: State) -> None:
+    """A compound had no vector, and rare words always moved."""
+    state["max_parts"] = 1
+    if "vectors_" in state:
+        state["rare_are_noisy_"] = True
+
+
 def _unpin_image_model(state: State) -> None:
     """The commit was not recorded."""
     if "fingerprint_" in state:
@@ -120,6 +127,7 @@ _UPGRADES = {
             "skground.scaling.ViewScaler": _restate_view_scaler,
             "skground_baselines.imagined.Imagined": _name_the_source,
             "skground_lexicon._vocabulary.HasVocabulary": _repack_words,
+            "skground_lexicon.morphology.Morphology": _split_no_compounds,
             "skground_text.encoder.TextEncoder": _unpin_text_model,
             "skground_vision.image.ImageEncoder": _unpin_image_model,
         },

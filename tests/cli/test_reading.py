@@ -18,4 +18,4 @@ def test_each_refusal_names_the_option_that_settles_it(run):
     assert "--read ratings.columns=" in run(command).error
     command += " --read ratings.columns=1,2,5 --read ratings.header=no"
     assert "--read pattern='{}-?'" in run(command).error
-    assert '"n_used": 3' in run(command, "--read", "pattern={}-?").out
+    assert '"used": 3' in run(command, "--read", "pattern={}-?").out

@@ -130,3 +130,16 @@ def test_imagenet21k_takes_rows_from_the_hub_and_names_from_timm(cache, tmp_path
     monkeypatch.syspath_prepend(tmp_path)
     assert datasets.fetch_imagenet21k().T.to_dict("list") == {"cat": [1, 0], "owl": [0, 1]}
     assert list(datasets.fetch_imagenet21k(phrases=True).index) == ["cat", "owl", "hoot owl"]
+
+
+def test_tracks_become_a_segment_a_second(tmp_path):
+    (protocol := tmp_path / "protocol.txt").write_text("Step Fill it\n  Slowly.\n\nSTEP Stir")
+    (tracks := tmp_path / "tracks.txt").write_text("a 0 1.5 jug, tap,1\nb 1.5 9\nc 9 9.2 spoon,2")
+    assert datasets.read_tracks(tracks, protocol) == {
+        "sentences": ["Fill it", "Stir"],
+        "segments": [["jug", "tap"], ["jug", "tap"], ["spoon"]],
+        "steps": [0, 0, 1],
+    }
+    tracks.write_text("ID start end token\na 0 1 jug,3")
+    with pytest.raises(ValueError, match="must end in a step, 1 to 2"):
+        datasets.read_tracks(tracks, protocol)

@@ -153,3 +153,16 @@ def test_english_rules_and_rare_words(glove):
         return spearmanr(scores, pairs["similarity"]).statistic
 
     assert rho(model.transform(before)) >= rho(before) + 0.03
+
+
+def test_a_compound_is_the_mean_of_its_parts_with_the_head_foremost(language):
+    (first, second, *_), vectors = language
+    nouns = vectors.rename(str.capitalize)
+    model = Morphology(min_cosine=0.8).fit(nouns.drop(f"{first}ами".capitalize()))
+    word = f"{first}ами{second}".capitalize()
+    parts = model.analyse(word)
+    assert parts["base"].tolist() == [first.capitalize(), second.capitalize()]
+    assert parts["rules"].tolist() == [["-ами", "compound"], ["compound"]]
+    expected = [0.4, 0.6] @ unit_rows(vectors.loc[[f"{first}ами", second]])
+    assert cosines(model.transform(nouns.reindex([word])), [expected])[0] > 0.98
+    assert model.set_params(max_parts=1).transform(nouns.reindex([word])).isna().all(axis=None)

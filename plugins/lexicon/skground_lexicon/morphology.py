@@ -13,12 +13,13 @@ from skground.base import BaseRefiner
 from skground.checks import check_count, check_number
 from skground.utils import pack_words, progress_bar
 from skground_lexicon._affixes import KINDS, Candidate, propose_rules, rule_name
-from skground_lexicon._derivation import Deriver, unit
+from skground_lexicon._derivation import COMPOUND, Deriver, unit
 from skground_lexicon._directions import Direction, DirectionFinder
 from skground_lexicon._vocabulary import HasVocabulary
 
 _Found = list[tuple[Candidate, list[Direction]]]
 _EDGE_RANK = 30  # The paper's stricter limit for a pair to enter the graph.
+_N_TELLING_RULES = 5
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -30,8 +31,9 @@ class Morphology(HasVocabulary, BaseRefiner):
     word points to at most one more frequent form. Nothing here is particular to a language.
 
     ``transform`` fills a row of NaN by undoing rules until it reaches fitted words, and adding the
-    rules' offsets to their vectors. It moves a rare fitted word towards what the graph predicts
-    for it. Other rows are unchanged, and no row depends on the others.
+    rules' offsets to their vectors. If no single rule does so, it also tries the word as a compound
+    of fitted ones. It moves a rare fitted word towards what the graph predicts for it. Other rows
+    are unchanged, and no row depends on the others.
 
     Parameters
     ----------
@@ -44,6 +46,8 @@ class Morphology(HasVocabulary, BaseRefiner):
         The prediction's share in a rare word's direction: 0 keeps it, 1 replaces it.
     max_steps : int, default=2
         The most rules, up to 3, that may lead from a fitted word to an unseen one.
+    max_parts : int, default=3
+        The most words, up to 5, that an unseen compound may be made of. With 1, none is split.
     max_affix : int, default=6
         The longest affix, in characters.
     min_stem : int, default=3
@@ -65,6 +69,9 @@ class Morphology(HasVocabulary, BaseRefiner):
         The fitted words that have a vector, the most frequent first, and their vectors.
     parents_, parent_rules_ : ndarray of shape (n_words,)
         The graph: each word's base and the rule that derives it from there, or -1.
+    rare_are_noisy_ : bool
+        Whether rare words lie further from their bases than frequent ones do. If not, as in vectors
+        that were built from parts of words, they are left as they are.
     affixes_ : list of (kind, old, new)
         The rules. :meth:`rules` gives them as a table.
     offsets_, centres_ : ndarray of shape (n_directions, n_features)
@@ -79,6 +86,7 @@ class Morphology(HasVocabulary, BaseRefiner):
     n_frequent: int = 30_000
     rare_weight: float = 0.5
     max_steps: int = 2
+    max_parts: int = 3
     max_affix: int = 6
     min_stem: int = 3
     min_pairs: int = 10
@@ -110,6 +118,7 @@ class Morphology(HasVocabulary, BaseRefiner):
         found.sort(key=lambda rule: -sum(len(direction.pairs) for direction in rule[1]))
         self._keep_rules(found, finder.vectors)
         self._keep_graph(found)
+        self.rare_are_noisy_ = _are_noisier(found, finder.vectors, self.n_frequent)
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
@@ -119,12 +128,13 @@ class Morphology(HasVocabulary, BaseRefiner):
         for row, word in enumerate(map(str, X.index.tolist())):
             position = deriver.position.get(word)
             if position is None:
-                if absent[row] and (analyses := deriver.undo_rules(word)):
+                if absent[row] and (analyses := deriver.explain(word)):
                     vectors[row] = deriver.vector(analyses)
                 continue
             if absent[row]:
                 vectors[row] = self.vectors_[position]
-            if self.rare_weight and position >= self.n_frequent and self.parents_[position] >= 0:
+            is_rare = self.rare_are_noisy_ and position >= self.n_frequent
+            if self.rare_weight and is_rare and self.parents_[position] >= 0:
                 own = vectors[row]
                 predicted = deriver.vector([deriver.follow_graph(position, self.n_frequent)])
                 mixed = self.rare_weight * unit(predicted) + (1 - self.rare_weight) * unit(own)
@@ -168,10 +178,11 @@ class Morphology(HasVocabulary, BaseRefiner):
         if word in deriver.position:
             analyses = [deriver.follow_graph(deriver.position[word], 0)]
         else:
-            analyses = deriver.undo_rules(word)
+            analyses = deriver.explain(word)
         total = sum(analysis.weight for analysis in analyses)
+        names = dict(enumerate(rule_name(*rule) for rule in self.affixes_)) | {COMPOUND: "compound"}
         rows = [
-            (forms[0], list(forms), [rule_name(*self.affixes_[i]) for i in rules], weight / total)
+            (forms[0], list(forms), [names[rule] for rule in rules], weight / total)
             for forms, rules, weight in analyses
         ]
         return pd.DataFrame(rows, columns=["base", "forms", "rules", "weight"])
@@ -180,11 +191,13 @@ class Morphology(HasVocabulary, BaseRefiner):
         graph = self.words_.tolist(), self.vectors_, self.parents_, self.parent_rules_
         rules = self.affixes_, self.n_hits_ / self.n_pairs_
         directions = self.direction_starts_, self.centres_, self.offsets_
-        return Deriver(*graph, *rules, *directions, self.max_steps, self.max_affix, self.min_stem)
+        limits = self.max_steps, self.max_affix, self.min_stem, self.max_parts
+        return Deriver(*graph, *rules, *directions, *limits)
 
     def _check_parameters(self) -> None:
         check_count("n_frequent", self.n_frequent, 0)
         check_count("max_steps", self.max_steps, 1, 3)
+        check_count("max_parts", self.max_parts, 1, 5)
         check_count("min_pairs", self.min_pairs, 2)
         for name in ("max_affix", "min_stem", "max_rank"):
             check_count(name, getattr(self, name))
@@ -229,3 +242,13 @@ class Morphology(HasVocabulary, BaseRefiner):
         self.parent_rules_ = np.full(len(self.vectors_), -1)
         for _, _, word, base, number in sorted(edges, reverse=True):
             self.parents_[word], self.parent_rules_[word] = base, number
+
+
+def _are_noisier(found: _Found, vectors: np.ndarray, n_frequent: int) -> bool:
+    """Whether, under the commonest rules, the rare derived words are the less like their bases."""
+    gaps = []
+    for rule, _ in found[:_N_TELLING_RULES]:
+        cosines = np.vecdot(vectors[rule.bases], vectors[rule.derived])
+        if 0 < (is_rare := rule.derived >= n_frequent).sum() < len(is_rare):
+            gaps.append(cosines[~is_rare].mean() - cosines[is_rare].mean())
+    return not gaps or bool(np.mean(gaps) > 0)

@@ -72,9 +72,8 @@ settings = {
     "diagonal alone": {"model": "hmm", "alpha": 1e9, "max_iter": 1},
     "hmm": {"model": "hmm"},
     "latent_hmm": {"model": "latent_hmm"},
-    # Most objects occur in only one recording, where these two would learn their own guesses.
-    "perceptron": {"model": "perceptron", "alpha": 25},
-    "svm": {"model": "svm", "alpha": 25},
+    "perceptron": {"model": "perceptron"},
+    "svm": {"model": "svm"},
     "crf": {"model": "crf"},
     "crf, spaCy's nouns": {"tagger": "en_core_web_sm"} if "--spacy" in sys.argv else None,
     "crf, no word vectors": {"word_vectors": None},

@@ -44,11 +44,12 @@ class InstructionAligner(BaseEstimator):
     max_jump : int, default=2
         The most sentences that one move may advance, up to 100. With 1, none is skipped.
     diagonal : float, optional
-        How strongly alignments are drawn to the diagonal: by default 10 for the CRF, else 30.
-        It is fixed in the HMMs, which in the paper have none. The other models start from it.
+        How strongly alignments are drawn to the diagonal: by default 30 for the HMMs, which in
+        the paper have none, and 10 for the others.
     repeats : float, optional
         A run of k segments with the same objects counts as ``k ** repeats`` observations: by
-        default 0.5 for the CRF, else 0. At 1, segments are independent.
+        default 0 for the HMMs, and 0.5 for the others.
+        At 1, segments are independent.
     durations : {"learned", "equal"}, default="learned"
         The time that the diagonal gives each sentence. ``"learned"`` predicts it from the words,
         by a regression on the recordings' lengths. ``"equal"`` is the paper's.
@@ -60,8 +61,7 @@ class InstructionAligner(BaseEstimator):
         every word counts as a noun, except English stop words and numbers.
     alpha : float, default=1.0
         Higher values trust the data less: more smoothing in the HMMs, a larger penalty in the
-        CRF and SVM, and smaller steps in the perceptron. Give the last two about 25 if most
-        objects occur in only one recording.
+        CRF and SVM, and smaller steps in the perceptron.
     max_iter : int, default=15
         Rounds of EM, steps of L-BFGS, or passes over the recordings.
     decoding : {"posterior", "viterbi"}, default="posterior"
@@ -110,7 +110,7 @@ class InstructionAligner(BaseEstimator):
             self.nouns_, self.objects_ = numbering.nouns, numbering.objects
             self.pairs_ = numbering.pairs
             self.is_generative_ = self.model in GENERATIVE
-            diagonal, repeats = (10.0, 0.5) if self.model == "crf" else (30.0, 0.0)
+            diagonal, repeats = (30.0, 0.0) if self.is_generative_ else (10.0, 0.5)
             self.diagonal_ = diagonal if self.diagonal is None else float(self.diagonal)
             self.repeats_ = repeats if self.repeats is None else float(self.repeats)
             self.durations_ = None

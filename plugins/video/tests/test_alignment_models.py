@@ -1,12 +1,15 @@
 """The models' sums and gradients, against brute force."""
 
+import os
 from itertools import combinations_with_replacement, product
+from pathlib import Path
 
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import logsumexp
 
+from skground.datasets import fetch_wetlab
 from skground_video import InstructionAligner, _discriminative, _generative
 from skground_video._problems import Numbering, prior_jumps
 
@@ -61,32 +64,40 @@ def test_the_latent_model_learns_which_nouns_go_unseen(planted):
     assert visible["minute"] < 0.5 < min(visible[f"noun{i}"] for i in range(8))
 
 
-@pytest.mark.parametrize("model", ["crf", "perceptron", "svm"])
+@pytest.mark.parametrize("model", ["crf", "svm"])
 def test_the_loss_matches_brute_force_and_the_gradient_its_slope(model):
-    aligner = InstructionAligner(model, max_iter=1).fit(SMALL)
-    (problem,) = aligner._read(SMALL)
+    (problem,) = InstructionAligner(model, max_iter=1, repeats=1).fit(SMALL)._read(SMALL)
     start = {"jumps": prior_jumps(2), "diagonal": np.ones(1)}
     weights = _discriminative.Weights(Numbering.learn([problem.recording]), start)
     flat = np.random.default_rng(1).normal(size=len(weights.start))
     parameters, gradient = weights.parts(flat), np.zeros_like(flat)
-    loss = _discriminative.add_gradient(parameters, problem, model, weights.parts(gradient))
+    name = "add_crf_gradient" if model == "crf" else "add_ranking_gradient"
+
+    def loss_at(point, slope=None):
+        target = weights.parts(np.zeros_like(point) if slope is None else slope)
+        return getattr(_discriminative, name)(weights.parts(point), problem, target)
 
     by_set, true = _discriminative._set_scores(parameters, problem), problem.recording.sets
-    forced, full = [], []
+    forced, full = {}, []
     for path in combinations_with_replacement(range(3), 4):
         moves = np.diff([-1, *path, 3])
         if moves.max() <= 2:
             prior = parameters["jumps"][problem.jump_kinds, moves].sum()
             prior -= parameters["diagonal"][0] * problem.distances[range(4), path].sum()
-            forced.append(prior + by_set[true, path].sum())
-            for sets in product(range(3), repeat=4):
-                margin = (true != sets).sum() if model == "svm" else 0
-                full.append(prior + by_set[sets, path].sum() + margin)
-    combine = logsumexp if model == "crf" else max
-    assert loss == pytest.approx(combine(full) - combine(forced))
-
-    def loss_at(point):
-        spare = weights.parts(np.zeros_like(point))
-        return _discriminative.add_gradient(weights.parts(point), problem, model, spare)
-
+            forced[path] = prior + by_set[true, path].sum()
+            full += [prior + by_set[sets, path].sum() for sets in product(range(3), repeat=4)]
+    best = max(forced, key=forced.get)
+    hinges = np.maximum(0, 1 + by_set[true][:, best] - by_set[true, best]).mean(axis=0).sum()
+    likelihood = logsumexp([*forced.values()]) - logsumexp(full)
+    assert loss_at(flat, gradient) == pytest.approx(-likelihood if model == "crf" else hinges)
     np.testing.assert_allclose(gradient, approx_fprime(flat, loss_at, 1e-7), atol=1e-5)
+
+
+@pytest.mark.parametrize(("tracks", "least"), [("hand", 80), ("automatic", 62)])
+@pytest.mark.parametrize("model", ["crf", "perceptron", "svm"])
+def test_the_models_learn_on_their_authors_recordings(model, tracks, least):
+    if not Path(os.environ.get("SKGROUND_DATA", "no data"), "wetlab").is_dir():
+        pytest.skip("needs the wetlab recordings: set SKGROUND_DATA to the folder of public data")
+    X = fetch_wetlab(tracks)
+    aligner = InstructionAligner(model, random_state=0).fit(X)
+    assert 100 * aligner.score(X, [each["steps"] for each in X]) > least
