@@ -35,17 +35,15 @@ def encoding(paths: list[str]) -> None:
         encoder.fit_transform(paths[:1])
         seconds, features = timed(lambda: encoder.fit_transform(paths), repeats=2)
         cosine = np.vecdot(normalize(features), normalize(expected)).min()
-        assert cosine > 0.99
+        assert cosine > 0.999
         report(f"`image`, {len(paths)} photos, {job}", seconds, peer, f"least cosine {cosine:.4f}")
         return seconds
 
     bare, expected = timed(forward_pass_alone, repeats=2)
-    uncached = compare("against the forward pass alone", bare)
+    uncached = compare("against the float32 forward pass alone", bare)
     with tempfile.TemporaryDirectory() as folder:
         encoder.set_params(cache=folder).fit_transform(paths)
         compare("cached, against the first run", uncached)
-    encoder.set_params(cache=False, precision="auto")
-    compare('`precision="auto"`, against the float32 forward pass', bare)
 
 
 def attribute_training(features, table) -> None:

@@ -1,4 +1,4 @@
-"""Exact cosine neighbours, found one tile of the cosine matrix at a time."""
+"""Cosine neighbours, found one tile of the cosine matrix at a time."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,11 +7,12 @@ import numpy as np
 lazy from scipy import sparse
 
 from skground.checks import check_count
-from skground.utils import slices
+from skground.utils import _approximate, slices
 
-__all__ = ["closest_pairs", "nearest_neighbours", "pairs_above", "unit_rows"]
+__all__ = ["closest_pairs", "nearest_neighbours", "neighbour_graph", "pairs_above", "unit_rows"]
 
 _TILE = 1024  # A tile of this many rows and columns stays in the processor's cache.
+_MAX_EXACT_ROWS, _MAX_APPROXIMATE_WIDTH, _N_PROBES = 100_000, 1024, 1000
 
 
 def unit_rows(X: Any, dtype: type = np.float32) -> Any:
@@ -119,6 +120,28 @@ def nearest_neighbours(
             best.offer(columns, rows, cosines.T)
     indices, cosines = _unpack(best.keys)
     return indices, cosines.clip(-1, 1)
+
+
+def neighbour_graph(table: Any, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """Find each row's ``k`` nearest other rows, as :func:`nearest_neighbours` does.
+
+    An exact search takes time by the square of the rows. So a dense table of over 100,000 goes
+    through an approximate index, which is tuned on a sample to find at least 95% of the true
+    neighbours. If it cannot do that quickly, the search is exact after all.
+    """
+    n_rows, width = np.shape(table)
+    if n_rows <= _MAX_EXACT_ROWS or width > _MAX_APPROXIMATE_WIDTH or _is_sparse(table) or not k:
+        return nearest_neighbours(table, table, k, exclude_self=True)
+    unit, rows = unit_rows(table), np.arange(n_rows)
+    probes = np.random.default_rng(0).permutation(rows)[:_N_PROBES]
+    floors = nearest_neighbours(unit[probes], unit, k + 1)[1][:, -1]
+    if (found := _approximate.search(unit, k + 1, probes, floors)) is None:
+        return nearest_neighbours(unit, unit, k, exclude_self=True)
+    if (is_short := (found < 0).any(axis=1)).any():  # Its lists held too few rows.
+        found[is_short] = nearest_neighbours(unit[is_short], unit, k + 1)[0]
+    found = np.take_along_axis(found, np.argsort(found == rows[:, None], stable=True)[:, :k], 1)
+    cosines = [np.matvec(unit[found[part]], unit[part]) for part in slices(n_rows, _TILE)]
+    return found, np.vstack(cosines).clip(-1, 1)
 
 
 def pairs_above(table: Any, threshold: float, max_pairs: int = 25_000_000) -> sparse.csr_array:

@@ -69,7 +69,7 @@ class Inputs:
 
     @cached_property
     def image_features(self) -> pd.DataFrame:
-        return self._from_pictures("image", precision="auto")
+        return self._from_pictures("image")
 
     @cached_property
     def raw(self) -> Views:

@@ -164,10 +164,13 @@ def _plan(view: TrainingView, order: np.ndarray, edges: np.ndarray) -> Iterator[
     def split(values: np.ndarray, sizes: np.ndarray) -> tuple[Tensor, ...]:
         return view.rows.on_device(values).split(sizes.tolist())
 
+    def split_rows(rows: np.ndarray, sizes: np.ndarray) -> tuple[Tensor, ...]:
+        return view.rows.numbers(rows).split(sizes.tolist())
+
     index, words, sizes = view.index[order], view.words[order], np.diff(edges)
     present = np.flatnonzero(index != ABSENT)
     if len(present) == len(order) and np.bincount(index).max() == 1:
-        return zip(split(index, sizes), split(words, sizes), strict=True)
+        return zip(split_rows(index, sizes), split(words, sizes), strict=True)
     batch_of = np.arange(len(sizes)).repeat(sizes)
     _, first, inverse, counts = np.unique(
         (batch_of * view.rows.n_rows + index)[present],
@@ -180,7 +183,7 @@ def _plan(view: TrainingView, order: np.ndarray, edges: np.ndarray) -> Iterator[
     spread = n_distinct[batch_of]
     spread[present] = inverse - (n_distinct.cumsum() - n_distinct)[batch_of[present]]
     return zip(
-        split(index[owners], n_distinct),
+        split_rows(index[owners], n_distinct),
         split(words[owners], n_distinct),
         split(spread, sizes),
         split(owners - edges[batch_of[owners]], n_distinct),

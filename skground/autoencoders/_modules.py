@@ -17,6 +17,7 @@ from torch.nn import functional as F
 from skground.autoencoders._batches import Batch, ViewBatch
 from skground.autoencoders._lazy_rows import as_tensor
 from skground.autoencoders._targets import masked
+from skground.autoencoders._tied_product import affine
 from skground.utils._labels import UNLABELLED
 
 Arrays = dict[str, np.ndarray]
@@ -33,10 +34,10 @@ class TiedLayer(nn.Module):
         self.weight, self.bias, self.decoder_bias = map(_parameter, (weight, bias, decoder_bias))
 
     def forward(self, x: Tensor) -> Tensor:
-        return F.linear(x, self.weight, self.bias).tanh_()
+        return affine(self, x, self.bias, decodes=False).tanh_()
 
     def decode(self, h: Tensor) -> Tensor:
-        return torch.addmm(self.decoder_bias, h, self.weight)
+        return affine(self, h, self.decoder_bias, decodes=True)
 
 
 class ViewStack(nn.Module):
@@ -194,7 +195,7 @@ class Loss(nn.Module):
         if self.label_weight:
             zeros = torch.zeros(softmax_shape, dtype=torch.float32, device=device)
             if self.n_classes > _MAX_FULL_SOFTMAX:
-                # No parameter, since neither Adam nor clipping takes its sparse gradient.
+                # No parameter, since neither Adam nor clipping takes a sparse gradient.
                 self.class_vectors = zeros.requires_grad_()
             else:
                 self.softmax_weight = nn.Parameter(zeros)
@@ -221,7 +222,7 @@ class Loss(nn.Module):
         if self.class_vectors is None:
             logits = F.linear(codes, self.softmax_weight, self.softmax_bias)
             return F.cross_entropy(logits, labels, ignore_index=UNLABELLED, reduction="sum")
-        weights = F.embedding(labels.clamp(min=0), self.class_vectors, sparse=True)
+        weights = F.embedding(labels.clamp(min=0), self.class_vectors, sparse=labels.is_cpu)
         logits = F.linear(codes, weights).float()
         is_no_rival = (labels[:, None] == labels) | (labels == UNLABELLED)
         logits = logits.masked_fill(is_no_rival.fill_diagonal_(False), -torch.inf)

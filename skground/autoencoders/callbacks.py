@@ -116,11 +116,16 @@ class _CheckDivergence(Callback):
             )
 
 
-class _SparseAdamStep(Callback):
-    """Updates only those class vectors that a batch used, at the net's learning rate."""
+class _ClassVectorStep(Callback):
+    """Updates the class vectors at the net's learning rate: on a CPU, only those of the batch.
+
+    A GPU updates them all sooner than it would report which ones were used.
+    """
 
     def on_train_begin(self, net: Any, **kwargs: Any) -> None:
-        self.optimizer_ = torch.optim.SparseAdam([net.criterion_.class_vectors], net.lr)
+        vectors = net.criterion_.class_vectors
+        kind: Any = torch.optim.SparseAdam if vectors.is_cpu else torch.optim.Adam
+        self.optimizer_ = kind([vectors], net.lr)
 
     def on_grad_computed(self, net: Any, **kwargs: Any) -> None:
         self.optimizer_.param_groups[0]["lr"] = net.optimizer_.param_groups[0]["lr"]
@@ -132,7 +137,7 @@ def for_stage(given: Any, loss: Loss, n_steps: int, patience: int | None) -> lis
     """The user's callbacks among our own. The rate falls linearly unless they schedule it."""
     callbacks: list[Any] = [_CheckDivergence(), *(given or ())]
     if loss.class_vectors is not None:
-        callbacks.append(_SparseAdamStep())
+        callbacks.append(_ClassVectorStep())
     if not any(issubclass(_kind(each), LRScheduler) for _, each in _named(given)):
         fall = {"start_factor": 1.0, "end_factor": 0.0, "total_iters": n_steps}
         callbacks.append(LRScheduler(LinearLR, step_every="batch", event_name=None, **fall))

@@ -11,7 +11,7 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_non_negative, validate_data
 
 from skground.checks import check_choice, check_count, check_number
-from skground.graph import nearest_neighbours, pairs_above
+from skground.graph import neighbour_graph, pairs_above
 
 
 @dataclass(eq=False, repr=False)
@@ -25,7 +25,8 @@ class ChineseWhispers(ClusterMixin, BaseEstimator):
     Parameters
     ----------
     n_neighbors : int, default=7
-        Link each row to this many nearest rows. An edge that both ends choose counts twice.
+        Link each row to this many nearest rows. An edge that both ends choose counts twice. Above
+        100,000 rows they are approximate; see :func:`skground.graph.neighbour_graph`.
     threshold : float, optional
         Instead, link all rows whose cosine is at least this, as Silberer and Lapata (2014) do.
         See :func:`tune_threshold`. More than 25 million such pairs is an error.
@@ -85,7 +86,7 @@ class ChineseWhispers(ClusterMixin, BaseEstimator):
     def _cosine_edges(self, X: Any) -> sparse.csr_array:
         if self.threshold is not None:
             return pairs_above(X, max(self.threshold, float(np.finfo(np.float32).tiny)))
-        indices, cosines = nearest_neighbours(X, X, self.n_neighbors, exclude_self=True)
+        indices, cosines = neighbour_graph(X, self.n_neighbors)
         n, k = indices.shape
         starts = np.arange(n + 1) * k
         return sparse.csr_array((cosines.clip(0).ravel(), indices.ravel(), starts), shape=(n, n))

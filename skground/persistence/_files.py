@@ -1,4 +1,4 @@
-"""``save`` and ``load``. skops imports torch, so it is imported only when it is needed."""
+"""``save`` and ``load``. skops is slow to import, so that waits until it is needed."""
 
 import io
 import json
@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZipFile
 
-lazy import skops.io
-
 import skground
 from skground.io import FormatError, atomic_write
 from skground.persistence._archive import Archive, Refusal, copy_members, write_metadata
 from skground.persistence._upgrades import FORMAT_VERSION, upgrade_states, with_present_names
 from skground.utils._messages import printable
 lazy from skground.persistence._copying import Copier
+lazy from skground.persistence._skops import skops_io
 lazy from skground.persistence._trust import Trust
 
 _HEADER = "skground.json"
@@ -54,7 +53,7 @@ def save(
         metadata = Copier(None).copy(metadata, "metadata")
         estimator = copier.copy(estimator, "estimator")
         # skops keeps identity, so load finds the steps that have a device without a search.
-        dump = io.BytesIO(skops.io.dumps((estimator, copier.with_device)))
+        dump = io.BytesIO(skops_io.dumps((estimator, copier.with_device)))
         trust.audit(dump)
     except Refusal as refusal:
         raise _error(path, f"cannot save {refusal.where or 'estimator'}: {refusal}") from None
@@ -94,7 +93,7 @@ def load(
     trust = Trust(trusted)
     with _opened(path) as (stored, version):
         file = with_present_names(stored, version)
-        estimator, with_device = skops.io.load(file, trusted=trust.audit(file))
+        estimator, with_device = skops_io.load(file, trusted=trust.audit(file))
         upgrade_states(estimator, version)
         if device is not None:
             for step in with_device:

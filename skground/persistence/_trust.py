@@ -9,11 +9,11 @@ from importlib.util import find_spec
 from types import FunctionType, MethodType
 from typing import IO, Any
 
-import skops.io
 from sklearn.base import BaseEstimator
 from sklearn.model_selection import BaseCrossValidator
 
 from skground.persistence._archive import Archive, Refusal
+from skground.persistence._skops import skops_io
 from skground.registry import plugin_modules
 
 _FIXED = {
@@ -64,7 +64,7 @@ class Trust:
     def audit(self, file: IO[bytes]) -> list[str]:
         """The ``trusted`` argument that skops needs for a file, if the rules allow it."""
         Archive(file).check_skops_members()
-        names = skops.io.get_untrusted_types(file=file)
+        names = skops_io.get_untrusted_types(file=file)
         if refused := [name for name in names if self._find(name) is None]:
             raise _untrusted(*refused)
         return names
@@ -83,8 +83,8 @@ class Trust:
 
     def check_part(self, value: Any) -> None:
         """Raise unless skops can store and load it as it is."""
-        file = io.BytesIO(skops.io.dumps(value))
-        skops.io.load(file, trusted=self.audit(file))
+        file = io.BytesIO(skops_io.dumps(value))
+        skops_io.load(file, trusted=self.audit(file))
 
     def _find(self, name: str) -> Any:
         """What the name stands for, or ``None`` if it is not trusted."""

@@ -103,6 +103,7 @@ def _unpin_image_model(state: State) -> None:
 
 def _unpin_text_model(state: State) -> None:
     """The model was not recorded, and its sentence-transformers modules did not run."""
+    state["precision"] = "float32"
     if "feature_names_" in state:
         state.update(revision_=None, fingerprint_=None, runs_modules_=False)
 

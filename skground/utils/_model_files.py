@@ -2,15 +2,18 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skground.utils._devices import choose_precision
 from skground.utils._extras import import_extra
 
 # In the order in which transformers looks for them.
 _WEIGHTS = "model.safetensors|model-*-of-*.safetensors|pytorch_model.bin|pytorch_model-*-of-*.bin"
+_MIN_WIDTH_FOR_BFLOAT16 = 128
 
 
 class ModelFiles(NamedTuple):
@@ -53,6 +56,12 @@ class ModelFiles(NamedTuple):
         """For ``from_pretrained``. Code that comes with a model never runs."""
         return {"revision": self.revision, "trust_remote_code": False}
 
+    def precision(self, asked: str, device: Any) -> str:
+        """Resolve one of ``PRECISIONS``. Under "auto", a model too narrow to gain keeps float32."""
+        if asked == "auto" and _width(self.folder / "config.json") < _MIN_WIDTH_FOR_BFLOAT16:
+            return "float32"
+        return choose_precision(asked, device)
+
     def fingerprint(
         self, settings: Iterable[str], parts: Iterable[str] = ("",), weights: str = _WEIGHTS
     ) -> str:
@@ -90,3 +99,9 @@ class ModelFiles(NamedTuple):
 def _snapshot(name: str, revision: str | None, extra: str) -> Path:
     hub = import_extra("transformers.utils", extra=extra)
     return Path(hub.cached_file(name, "config.json", revision=revision)).parent
+
+
+def _width(config: Path) -> int:
+    """The widest layer that a model's settings name."""
+    sizes = re.findall(r'(?:hidden_sizes?|dim|d_model)": ([\d\s,\[]+)', config.read_text("utf-8"))
+    return max(map(int, re.findall(r"\d+", " ".join(sizes))), default=_MIN_WIDTH_FOR_BFLOAT16)

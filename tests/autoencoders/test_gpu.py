@@ -42,9 +42,11 @@ def test_the_passes_of_a_step_read_no_value(full, hook):
 
 
 @needs_gpu
-def test_batches_stay_on_the_gpu_and_a_steps_passes_do_not_wait_for_it(full, hook):
+@pytest.mark.parametrize("room", [2**34, 0], ids=["cached", "not cached"])
+def test_a_step_does_not_wait_for_the_gpu_until_its_loss_is_read(full, hook, monkeypatch, room):
     model, arguments = full
     devices = set()
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda device: (room, room))
 
     def begin(net, batch, training, **_):
         tensors = [batch.labels, *(t for view in batch.views.values() for t in view)]
@@ -54,10 +56,9 @@ def test_batches_stay_on_the_gpu_and_a_steps_passes_do_not_wait_for_it(full, hoo
     def end(net, **_):
         torch.cuda.set_sync_debug_mode("default")
 
+    hooks = hook(on_batch_begin=begin, on_grad_computed=end, on_batch_end=begin, on_epoch_end=end)
     try:
-        model.set_params(
-            device="cuda", callbacks=[hook(on_batch_begin=begin, on_grad_computed=end)]
-        )
+        model.set_params(device="cuda", early_stopping=False, callbacks=[hooks])
         model.fit(*arguments)
     finally:
         end(None)

@@ -90,3 +90,18 @@ def test_pairs_above_match_the_full_matrix():
 def test_bad_input(queries, options, message):
     with pytest.raises(ValueError, match=message):
         nearest_neighbours(queries, np.eye(2), **options)
+
+
+@pytest.mark.parametrize("spread", [0.2, 50], ids=["clusters", "noise"])
+def test_a_large_graph_has_most_true_neighbours_whatever_the_data(monkeypatch, spread):
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(60, 15)).repeat(50, axis=0) + spread * rng.normal(size=(3000, 15))
+    table[1] = table[0]
+    true, true_cosines = graph.nearest_neighbours(table, table, 5, exclude_self=True)
+    monkeypatch.setattr(graph, "_MAX_EXACT_ROWS", 100)
+    found, cosines = graph.neighbour_graph(table, 5)
+    is_true = found[:, :, None] == true[:, None]
+    assert is_true.any(axis=2).mean() >= 0.95
+    assert not (found == np.arange(3000)[:, None]).any()
+    rows, places, true_places = is_true.nonzero()
+    np.testing.assert_allclose(cosines[rows, places], true_cosines[rows, true_places], atol=1e-5)

@@ -215,3 +215,10 @@ def test_reading_metadata_imports_nothing_heavy(data, path):
     )
     run = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
     assert run.stdout == "(40, 12) set()\n", run.stderr
+
+
+def test_a_model_with_no_network_loads_without_torch(tmp_path):
+    text, visual = np.random.default_rng(0).normal(size=(2, 20, 5))
+    skground.save(skground.make_fusion("cca").fit(text, visual), tmp_path / "cca.skg")
+    code = "import sys, skground; skground.load(sys.argv[1]); print('torch' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "cca.skg"]) == b"False\n"

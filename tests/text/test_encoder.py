@@ -136,7 +136,7 @@ def test_errors(tmp_path, kind, params, message):
 
 
 def test_a_real_model():
-    model = TextEncoder("sentence-transformers/all-MiniLM-L6-v2")
+    model = TextEncoder("sentence-transformers/all-MiniLM-L6-v2", precision="float32")
     rows = model.fit_transform(["bat_(animal)", "bat_(baseball)", "owl", "softball"])
     rows /= np.linalg.norm(rows, axis=1, keepdims=True)
     assert (rows[2:] @ rows[:2].T).argmax(axis=1).tolist() == [0, 1]
@@ -212,3 +212,12 @@ def test_a_gpu_gives_the_same_vectors(tmp_path, kind):
     np.testing.assert_allclose(
         *(each.fit_transform(["owl", "a cat"]) for each in encoders), atol=1e-3
     )
+
+
+@pytest.mark.parametrize("pooling", ["auto", "mean"])
+def test_bfloat16_is_close_and_cached_apart(tmp_path, pooling):
+    save(tmp_path / "model")
+    encoder = TextEncoder(tmp_path / "model", pooling=pooling, cache=tmp_path)
+    full = encoder.fit_transform(["owl", "cat owl"])
+    half = encoder.set_params(precision="bfloat16").transform(["owl", "cat owl"])
+    assert 0 < np.abs(full - half).max() < 0.1

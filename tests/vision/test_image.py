@@ -122,6 +122,7 @@ def test_bfloat16_is_close_and_cached_apart(encoder, pictures):
 @pytest.mark.parametrize("supported", [False, True])
 def test_auto_precision_follows_the_processor(encoder, pictures, monkeypatch, supported):
     flags = {"avx512_bf16": supported}
+    monkeypatch.setattr("skground.utils._model_files._MIN_WIDTH_FOR_BFLOAT16", 16)
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: flags, raising=False)
     encoder.set_params(cache=False, precision="bfloat16" if supported else "float32")
     expected = encoder.transform(pictures)

@@ -8,6 +8,8 @@ from scipy import sparse
 
 KINDS = ("prefix", "suffix")
 _MAX_PAIRS_A_WORD = 500  # English has about 20.
+# Chance likenesses grow much faster than the vocabulary, but its rules show in its first words.
+_PROPOSING_WORDS = 150_000
 
 
 class Candidate(NamedTuple):
@@ -45,11 +47,13 @@ def propose_rules(
 ) -> Iterator[Candidate]:
     """Yield each rule that turns ``min_pairs`` words or more into words later in the list.
 
+    Those must be among the first 150,000 words, but a rule comes with its pairs among all.
     A pair counts under its shortest rule only: ``walk, walked`` supports ``∅ → ed`` and not
     ``k → ked``. Rules come one at a time, so the pairs are never all in memory.
     """
     affixes, table = _stem_table(words, kind, max_affix, min_stem)
-    common = np.flatnonzero(np.bincount(table.indices, minlength=len(affixes)) >= min_pairs)
+    uses = np.bincount(table.indices[table.data <= _PROPOSING_WORDS], minlength=len(affixes))
+    common = np.flatnonzero(uses >= min_pairs)
     affixes, table = [affixes[i] for i in common], table[:, common]
     sizes = np.diff(table.indptr).astype(np.int64)
     if (n_pairs := (sizes * (sizes - 1) // 2).sum()) > _MAX_PAIRS_A_WORD * len(words):
@@ -64,12 +68,15 @@ def propose_rules(
         family = table[by_affix.indices[span]].tocoo()
         bases, derived = by_affix.data[span][family.row] - 1, family.data - 1
         kept = (derived > bases) & (inner_letters[family.col] != inner_letters[old])
+        support = np.bincount(family.col[kept & (derived < _PROPOSING_WORDS)], minlength=1)
+        if support.max() < min_pairs:
+            continue
+        kept &= np.isin(family.col, np.flatnonzero(support >= min_pairs))
         bases, derived, new = bases[kept], derived[kept], family.col[kept]
         order = np.lexsort((derived, new))
-        others, starts, counts = np.unique(new[order], return_index=True, return_counts=True)
-        for i in np.flatnonzero(counts >= min_pairs):
-            pairs = order[starts[i] : starts[i] + counts[i]]
-            yield Candidate(kind, affix, affixes[others[i]], bases[pairs], derived[pairs])
+        others, starts = np.unique(new[order], return_index=True)
+        for other, pairs in zip(others, np.split(order, starts[1:]), strict=True):
+            yield Candidate(kind, affix, affixes[other], bases[pairs], derived[pairs])
 
 
 def _stem_table(

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from skground.checks import check_count
-from skground.graph import nearest_neighbours
+from skground.graph import nearest_neighbours, neighbour_graph
 from skground_lexicon._smoothing import GraphRefiner, link_matrix
 
 
@@ -24,7 +24,8 @@ class Neighbours(GraphRefiner):
     Parameters
     ----------
     n_neighbours : int, default=10
-        The links from each word, if there are that many other words.
+        The links from each word, if there are that many other words. Above 100,000 words they are
+        approximate; see :func:`skground.graph.neighbour_graph`.
     alpha : float, default=1.0
         The weight of a word's own vector.
     beta : float, optional
@@ -63,8 +64,7 @@ class Neighbours(GraphRefiner):
         check_count("n_neighbours", self.n_neighbours)
         self.vectors_ = own.copy()
         usable = _with_direction(own)
-        table = own[usable]
-        found, _ = nearest_neighbours(table, table, self.n_neighbours, exclude_self=True)
+        found, _ = neighbour_graph(own[usable], self.n_neighbours)
         rows = np.repeat(usable, found.shape[1])
         return link_matrix(rows, usable[found].ravel(), (len(own), len(own)))
 

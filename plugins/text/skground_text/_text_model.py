@@ -22,12 +22,15 @@ class TextModel:
     With ``runs_modules``, sentence-transformers runs a model that has that library's files.
     """
 
-    def __init__(self, checkpoint: ModelFiles, device: str, runs_modules: bool) -> None:
+    def __init__(
+        self, checkpoint: ModelFiles, device: str, precision: str, runs_modules: bool
+    ) -> None:
         usable_device(device)
+        self.precision, self.padding = precision, "longest"
         name, options = checkpoint.name, checkpoint.options
         with quiet_transformers(extra="text") as transformers:
             network, report = transformers.AutoModel.from_pretrained(
-                name, dtype="float32", output_loading_info=True, **options
+                name, dtype=precision, output_loading_info=True, **options
             )
             self.has_towers = hasattr(network, "get_text_features")
             if not self.has_towers and network.main_input_name != "input_ids":
@@ -52,7 +55,10 @@ class TextModel:
     def _use_modules(self, checkpoint: ModelFiles, device: str) -> None:
         library = import_extra("sentence_transformers", extra="text")
         self.network = library.SentenceTransformer(
-            checkpoint.name, device=device, model_kwargs={"dtype": "float32"}, **checkpoint.options
+            checkpoint.name,
+            device=device,
+            model_kwargs={"dtype": self.precision},
+            **checkpoint.options,
         )
         self.max_tokens = self.network.max_seq_length or self.tokenizer.model_max_length
         self.tokenizer = self.network.tokenizer
@@ -82,13 +88,14 @@ class TextModel:
         read = self.tokenizer.batch_decode(tokens, skip_special_tokens=True)
         return np.array([bool(text.strip()) for text in read])
 
-    def warn_of_long(self, texts: list[str]) -> None:
-        """Name the texts that the model reads only the start of."""
-        if long := [
-            t for t, n in zip(texts, self._lengths(texts), strict=True) if n > self.max_tokens
-        ]:
+    def checked_lengths(self, texts: list[str]) -> list[int]:
+        """How many tokens each text takes in a batch. A warning names those that are cut short."""
+        lengths = self._lengths(texts)
+        if long := [text for text, n in zip(texts, lengths, strict=True) if n > self.max_tokens]:
             message = f"The model reads only {self.max_tokens} tokens of: {quote_words(long)}."
             warnings.warn(message, stacklevel=2)
+        is_padded = self.padding == "max_length"
+        return [self.max_tokens if is_padded else min(n, self.max_tokens) for n in lengths]
 
     def encode(self, texts: list[str], pooling: str) -> np.ndarray:
         """Encode one batch."""
@@ -100,11 +107,11 @@ class TextModel:
         else:
             output = self._run_network(texts)
             if pooling == "auto" and self.has_embedding:
-                return output.pooler_output.cpu().numpy()
+                return output.pooler_output.float().cpu().numpy()
             rows = zip(output.last_hidden_state, self._lengths(texts), strict=True)
             states = [each[:n] for each, n in rows]
-        pooled = (each[0] if pooling == "first" else each.mean(dim=0) for each in states)
-        return np.array([each.cpu().numpy() for each in pooled])
+        pooled = (each[0] if pooling == "first" else each.float().mean(dim=0) for each in states)
+        return np.array([each.float().cpu().numpy() for each in pooled])
 
     def _lengths(self, texts: list[str]) -> list[int]:
         return list(map(len, self.tokenizer(texts, verbose=False)["input_ids"]))

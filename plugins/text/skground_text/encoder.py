@@ -1,7 +1,7 @@
 """Word vectors from a Hugging Face text model."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from itertools import compress
 from typing import Any
@@ -11,11 +11,14 @@ import xxhash
 
 from skground.base import BaseWordExtractor
 from skground.checks import check_choice, check_count
-from skground.utils import FeatureCache, ModelFiles, cache_folder, progress_bar, slices
+from skground.utils import PRECISIONS, FeatureCache, ModelFiles, cache_folder, progress_bar
 from skground_text._text_model import TextModel, load_model
 
 # Raise this whenever pooling changes, so that old cached vectors are not served.
 _CACHE_VERSION = 1
+_TOKENS_ON_CPU, _TOKENS_ON_GPU = 1024, 16_384
+# No text of a batch is shorter than this share of its longest.
+_EVENNESS = 0.85
 
 
 @dataclass(eq=False, repr=False)
@@ -39,9 +42,13 @@ class TextEncoder(BaseWordExtractor):
     pooling : {"auto", "mean", "first"}, default="auto"
         The mean of the last layer over the tokens, or its first token. ``"auto"`` takes the
         model's own embedding if it has one, and otherwise the mean.
-    batch_size : int, default=32
+    batch_size : int, optional
+        Texts in one forward pass. By default, as many as have 1,024 tokens, or more on a GPU.
     device : str, default="cpu"
         A PyTorch device, such as ``"cuda"``.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        ``"auto"`` is bfloat16 where the device has instructions for it, and float32 elsewhere. The
+        cosine between the two results is above .999.
     cache : bool or path, default=True
         The folder for finished vectors, which are keyed by a hash of the text and by the model's
         files. ``True`` is ``skground/features`` in the user's cache folder.
@@ -63,28 +70,28 @@ class TextEncoder(BaseWordExtractor):
     revision: str | None = None
     template: str | Sequence[str] = "{}"
     pooling: str = "auto"
-    batch_size: int = 32
+    batch_size: int | None = None
     device: str = "cpu"
+    precision: str = "auto"
     cache: bool | str | os.PathLike[str] = True
     verbose: bool | str = "auto"
 
     def _fit(self, words: list[str]) -> None:
         check_choice("pooling", self.pooling, ("auto", "mean", "first"))
-        check_count("batch_size", self.batch_size)
+        check_choice("precision", self.precision, PRECISIONS)
+        if self.batch_size is not None:
+            check_count("batch_size", self.batch_size)
         text = _fill(self._templates()[0], words[0])
         checkpoint = ModelFiles.find(self.model, self.revision, extra="text")
         self.revision_, self.runs_modules_ = checkpoint.revision, True
-        model = load_model(checkpoint, self.device, self.runs_modules_)
+        model = self._load(checkpoint)
         self.fingerprint_: str | None = model.fingerprint
         width = self._encode(model, [text]).shape[1]
         self.feature_names_ = np.array([f"encoder{column}" for column in range(width)])
 
     def _rows(self, words: list[str]) -> tuple[np.ndarray, list[str]]:
         checkpoint = ModelFiles.find(self.model, self.revision_ or self.revision, extra="text")
-        model, templates = (
-            load_model(checkpoint, self.device, self.runs_modules_),
-            self._templates(),
-        )
+        model, templates = self._load(checkpoint), self._templates()
         checkpoint.require_same(self.fingerprint_ or model.fingerprint, model.fingerprint)
         is_known = model.knows([_fill("{}", word) for word in words])
         rows = np.full((len(words), len(self.feature_names_)), np.nan, np.float32)
@@ -92,6 +99,10 @@ class TextEncoder(BaseWordExtractor):
             texts = ([_fill(template, word) for word in known] for template in templates)
             rows[is_known] = sum(self._encode(model, each) for each in texts) / len(templates)
         return rows, list(compress(words, ~is_known))
+
+    def _load(self, checkpoint: ModelFiles) -> TextModel:
+        precision = checkpoint.precision(self.precision, self.device)
+        return load_model(checkpoint, self.device, precision, self.runs_modules_)
 
     def _templates(self) -> list[str]:
         several = isinstance(self.template, list | tuple)
@@ -101,26 +112,34 @@ class TextEncoder(BaseWordExtractor):
         return templates
 
     def _encode(self, model: TextModel, texts: list[str]) -> np.ndarray:
-        model.warn_of_long(texts)
         keys = {text: xxhash.xxh3_128_digest(f"{self.pooling} {text}".encode()) for text in texts}
-        cache = self._feature_cache(model)
+        lengths, cache = model.checked_lengths(list(keys)), self._feature_cache(model)
         vectors = dict(cache.read(keys.values())) if cache else {}
-        new = sorted((text for text, key in keys.items() if key not in vectors), key=len)
+        new = {text: n for text, n in zip(keys, lengths, strict=True) if keys[text] not in vectors}
         with progress_bar(self.verbose, "Encoding", " texts", total=len(new)) as bar:
-            for part in slices(len(new), self.batch_size):
-                batch, rows = (
-                    [keys[text] for text in new[part]],
-                    model.encode(new[part], self.pooling),
-                )
-                vectors.update(zip(batch, rows, strict=True))
+            for batch in self._batches(new):
+                rows, batch_keys = model.encode(batch, self.pooling), [keys[t] for t in batch]
+                vectors.update(zip(batch_keys, rows, strict=True))
                 if cache:
-                    cache.write(batch, rows)
+                    cache.write(batch_keys, rows)
                 bar.update(len(batch))
         return np.array([vectors[keys[text]] for text in texts])
 
+    def _batches(self, lengths: dict[str, int]) -> Iterator[list[str]]:
+        """Texts of nearly equal length, so that little of a batch is padding."""
+        budget = _TOKENS_ON_CPU if str(self.device) == "cpu" else _TOKENS_ON_GPU
+        texts = sorted(lengths, key=lengths.__getitem__)
+        while texts:
+            longest = max(1, lengths[texts[-1]])
+            batch = texts[-(self.batch_size or max(1, budget // longest)) :]
+            if self.batch_size is None:
+                batch = [text for text in batch if lengths[text] >= _EVENNESS * lengths[texts[-1]]]
+            del texts[-len(batch) :]
+            yield batch
+
     def _feature_cache(self, model: TextModel) -> FeatureCache | None:
         folder = cache_folder(self.cache, "features")
-        name = f"{model.fingerprint}-text-v{_CACHE_VERSION}.sqlite"
+        name = f"{model.fingerprint}-text-{model.precision}-v{_CACHE_VERSION}.sqlite"
         return FeatureCache(folder / name) if folder else None
 
 

@@ -45,9 +45,9 @@ class CaptionNetwork(nn.Module):
                 tensor.copy_(given)
 
     def forward(self, features: Tensor, words: Tensor, scored: Tensor) -> Tensor:
-        """The next word's logits, at the places that ``scored`` marks."""
+        """The next word's logits, at the flat places ``scored``. A mask would make a GPU wait."""
         hidden, _ = self.advance(self.video(self.dropout(features)), words, [None, None])
-        return self.output(self.dropout(hidden[scored]))
+        return self.output(self.dropout(hidden.flatten(0, 1)[scored]))
 
     def advance(self, video: Tensor, words: Tensor, state: State) -> tuple[Tensor, State]:
         """Read ``words``, of shape (captions, steps), on from ``state``."""

@@ -43,7 +43,7 @@ class Batches:
             inputs = {
                 "features": self.features[self.clips[rows]],
                 "words": words[:, :-1].clamp(min=BOUNDARY),
-                "scored": scored,
+                "scored": scored.flatten().nonzero()[:, 0],
             }
             yield inputs, words[:, 1:][scored]
 

@@ -52,7 +52,7 @@ def random_network(seed):
 
 def next_word_scores(network, clip, words):
     inputs = torch.tensor([[BOUNDARY, *words]])
-    return network(clip[None], inputs, inputs >= 0).log_softmax(dim=1)
+    return network(clip[None], inputs, torch.arange(inputs.numel())).log_softmax(dim=1)
 
 
 @pytest.mark.parametrize(("seed", "penalty"), list(product(range(3), [0, 1])))

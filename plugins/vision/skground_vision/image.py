@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from skground.checks import check_choice, check_count
-from skground.utils import PRECISIONS, FeatureCache, ModelFiles, cache_folder, choose_precision
+from skground.utils import PRECISIONS, FeatureCache, ModelFiles, cache_folder
 from skground_vision._extractor import Picture, PictureExtractor, list_pictures
 from skground_vision.decoding import check_picture
 lazy from skground_vision._backbone import load_backbone
@@ -40,8 +40,9 @@ class ImageEncoder(PictureExtractor):
         Pictures in one forward pass. Small batches are fastest on a CPU; raise it on a GPU.
     device : str, default="cpu"
         A PyTorch device, such as ``"cuda"``.
-    precision : {"float32", "bfloat16", "auto"}, default="float32"
-        ``"auto"`` is bfloat16 where the device has instructions for it, and float32 elsewhere.
+    precision : {"auto", "float32", "bfloat16"}, default="auto"
+        ``"auto"`` is bfloat16 where the device has instructions for it, and float32 elsewhere. The
+        cosine between the two results is above .999.
     cache : bool or path, default=True
         The folder for finished features, which are keyed by the picture's content, the model's
         files and the precision. ``True`` is ``skground/features`` in the user's cache folder.
@@ -67,7 +68,7 @@ class ImageEncoder(PictureExtractor):
     revision: str | None = None
     batch_size: int = 8
     device: str = "cpu"
-    precision: str = "float32"
+    precision: str = "auto"
     cache: bool | str | os.PathLike[str] = True
     on_error: str = "raise"
     n_jobs: int | None = None
@@ -115,7 +116,10 @@ class ImageEncoder(PictureExtractor):
 
     def _precision(self) -> str:
         check_choice("precision", self.precision, PRECISIONS)
-        return choose_precision(self.precision, self.device)
+        if self.precision != "auto":
+            return self.precision
+        revision = getattr(self, "revision_", None) or self.revision
+        return ModelFiles.find(self.model, revision, extra="vision").precision("auto", self.device)
 
     def _feature_cache(self, precision: str) -> FeatureCache | None:
         folder = cache_folder(self.cache, "features")
