@@ -5,11 +5,16 @@ import tracemalloc
 from collections.abc import Callable
 from typing import Any
 
+_ENOUGH_SECONDS = 8
+
 
 def timed(job: Callable[[], Any], repeats: int = 3) -> tuple[float, Any]:
-    """The best wall time of ``repeats`` runs, in seconds, and the last result."""
-    times = []
-    for _ in range(repeats):
+    """The best wall time of ``repeats`` runs, in seconds, and the last result.
+
+    A long job runs once, since its time hardly varies.
+    """
+    times: list[float] = []
+    while len(times) < repeats and sum(times) < _ENOUGH_SECONDS:
         start = time.perf_counter()
         result = job()
         times.append(time.perf_counter() - start)

@@ -1,4 +1,4 @@
-"""Write docs/api.md from the docstrings: python scripts/build_api_docs.py"""
+"""Write the two reference pages from the docstrings: python scripts/build_api_docs.py"""
 
 import inspect
 import re
@@ -12,7 +12,7 @@ from typing import Any
 
 ROOT = Path(__file__).resolve().parents[1]
 # Each module's names are those of its __all__ or, without one, the public ones that it defines.
-MODULES = [
+FOR_USERS = [
     "skground",
     "skground.evaluation",
     "skground.io",
@@ -23,50 +23,58 @@ MODULES = [
     "skground.recipes",
     "skground.comparison",
     "skground.autoencoders.callbacks",
-    "skground.registry",
-    "skground.words",
+    "skground_vision.metrics",
+]
+FOR_AUTHORS = [
     "skground.base",
+    "skground.testing",
     "skground.views",
     "skground.scaling",
     "skground.checks",
+    "skground.words",
     "skground.graph",
+    "skground.registry",
     "skground.utils",
-    "skground.testing",
-    "skground_vision.metrics",
 ]
-HEADER = """# API reference
+USERS_HEADER = """# Reference for users
 
-`python scripts/build_api_docs.py` writes this page from the docstrings. Estimators also have the
-methods that they inherit from scikit-learn. A method shown with `(X, y)` on a fusion, `PerView`,
-`Pipeline` or `GridSearchCV` takes [`(X_text, X_vis, y)`](your-data.md#arguments) too. The
-[video](../plugins/video/README.md) and [social](../plugins/social/README.md) plugins have their
-own pages."""
+This page lists the names that you need to use skground. [Plugin authors](plugin-api.md) have their
+own, and so do the [video](../plugins/video/README.md) and [social](../plugins/social/README.md)
+plugins. Estimators also have the methods that they inherit from scikit-learn. A method shown with
+`(X, y)` on a fusion, `PerView`, `Pipeline` or `GridSearchCV` takes
+[`(X_text, X_vis, y)`](your-data.md#arguments) too."""
+AUTHORS_HEADER = """# Reference for plugin authors
+
+This page lists the base classes, checks and helpers for [writing a plugin](plugins.md). The
+[reference for users](api.md) has all other names."""
 LIST_SECTIONS = {"Parameters", "Attributes", "Returns", "Yields", "Raises", "Warns", "See Also"}
 
 Members = dict[str, Any]
+Described = dict[Any, str]  # A link to the entry that has each class, function or method.
 
 
-def build() -> str:
-    """The text of the page."""
-    groups = dict(_groups())
-    contents = [
-        f"| {title} | " + ", ".join(f"[`{name}`](#{name.lower()})" for name in members) + " |"
-        for title, members in groups.items()
-    ]
-    parts = [HEADER, "\n".join(["| Where | Names |", "|---|---|", *contents])]
-    for title, members in groups.items():
+def build() -> dict[str, str]:
+    """The text of each page, by its file's name. A name or a method is described only once."""
+    core, *others = map(_exports, FOR_USERS)
+    pages = {
+        "api.md": (USERS_HEADER, [core, *_plugins(), *others]),
+        "plugin-api.md": (AUTHORS_HEADER, list(map(_exports, FOR_AUTHORS))),
+    }
+    described: Described = {}
+    return {name: _page(name, *page, described) for name, page in pages.items()}
+
+
+def _page(file: str, header: str, groups: list[tuple[str, Members]], described: Described) -> str:
+    contents, parts = ["| Where | Names |", "|---|---|"], []
+    for title, members in groups:
+        new = {name: each for name, each in members.items() if callable(each)}
+        new = {name: each for name, each in new.items() if each not in described}
+        contents.append(f"| {title} | " + ", ".join(f"[`{n}`](#{n.lower()})" for n in new) + " |")
         parts.append(f"## {title}")
-        for name, member in members.items():
-            parts.extend(_entry(name, member))
-    return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def _groups() -> Iterator[tuple[str, Members]]:
-    seen: set[Any] = set()
-    for title, members in [_exports(MODULES[0]), *_plugins(), *map(_exports, MODULES[1:])]:
-        new = {name: each for name, each in members.items() if callable(each) and each not in seen}
-        seen.update(new.values())
-        yield title, new
+        for name, member in new.items():
+            described[member] = link = f"[`{name}`]({file}#{name.lower()})"
+            parts.extend(_entry(name, member, link, described))
+    return "\n\n".join(filter(None, [header, "\n".join(contents), *parts])) + "\n"
 
 
 def _exports(path: str) -> tuple[str, Members]:
@@ -90,17 +98,23 @@ def _plugins() -> Iterator[tuple[str, Members]]:
                 yield f'`make_{kind}("{plugin}")`', {name: getattr(import_module(path), name)}
 
 
-def _entry(name: str, member: Any) -> Iterator[str]:
+def _entry(name: str, member: Any, link: str, described: Described) -> Iterator[str]:
     yield f"### {name}"
     if not (inspect.isclass(member) and issubclass(member, BaseException)):
         call = textwrap.fill(name + _signature(member), 100, subsequent_indent="    ")
         yield f"```text\n{call}\n```"
     yield from _markdown(member.__doc__)
-    if inspect.isclass(member):
-        for method_name, method in _methods(member).items():
-            call = "" if isinstance(method, property) else _signature(method)
-            yield f"#### `{name}.{method_name}{call}`"
-            yield from _markdown(method.__doc__)
+    inherited: dict[str, list[str]] = {}
+    for method_name, method in _methods(member).items() if inspect.isclass(member) else ():
+        if (key := (method_name, method.__doc__)) in described:
+            inherited.setdefault(described[key], []).append(f"`{method_name}`")
+            continue
+        described[key] = link
+        call = "" if isinstance(method, property) else _signature(method)
+        yield f"#### `{name}.{method_name}{call}`"
+        yield from _markdown(method.__doc__)
+    for owner, names in inherited.items():
+        yield f"See {owner} for {', '.join(names)}."
 
 
 def _methods(cls: type) -> Members:
@@ -158,4 +172,5 @@ def _inline(text: str) -> str:
 
 
 if __name__ == "__main__":
-    (ROOT / "docs" / "api.md").write_text(build(), encoding="utf-8")
+    for file, text in build().items():
+        (ROOT / "docs" / file).write_text(text, encoding="utf-8")

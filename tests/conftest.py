@@ -36,6 +36,12 @@ def read_by_gensim(in_gensim):
     return lambda path: in_gensim(read, str(Path(path).absolute()))
 
 
+@pytest.fixture
+def short_training(monkeypatch):
+    """For tests of what runs, and not of how well a network learns."""
+    monkeypatch.setattr("skground.autoencoders._base._AUTO_STEPS", 10)
+
+
 def pytest_make_parametrize_id(val, argname):
     """Keep file contents out of test names: gzip stamps the time, and workers must agree."""
     return argname if isinstance(val, bytes) else None

@@ -45,6 +45,9 @@ def skip_unless_ready(code, request):
             pytest.skip(f"needs the package {module}")
 
 
+pytestmark = pytest.mark.usefixtures("short_training")
+
+
 @pytest.fixture(autouse=True)
 def empty_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")
@@ -109,5 +112,5 @@ def test_relative_links_lead_somewhere(page):
 
 def test_the_api_reference_is_current():
     build = runpy.run_path(str(ROOT / "scripts" / "build_api_docs.py"))["build"]
-    is_current = read(ROOT / "docs" / "api.md") == build()  # Too long for pytest to compare.
-    assert is_current, "Run python scripts/build_api_docs.py"
+    stale = [name for name, text in build().items() if read(ROOT / "docs" / name) != text]
+    assert not stale, "Run python scripts/build_api_docs.py"

@@ -144,7 +144,8 @@ class Batches:
         run = min(self.batch_size // _MIN_RUNS_PER_BATCH, rows_per_text // _MIN_RUNS_PER_TEXT)
         if run < 2:
             return order
-        order = order[np.argsort(text.index[order], kind="stable")]
+        texts = text.index[order]
+        order = order[texts.argsort(kind="stable")]
         run_keys = rng.permutation(-(-len(order) // run)).repeat(run)[: len(order)]
         return order[np.argsort(run_keys, kind="stable")]
 

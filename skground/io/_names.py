@@ -37,11 +37,15 @@ def is_id(name: Any, cells: Sequence[str], stands_apart: bool = False) -> bool:
     Its name says so, or it counts the rows. If it never repeats, it is enough that its name hints
     at it, or that it ``stands_apart``, before the words whose values follow them.
     """
-    if not cells or not all(map(str.isdecimal, cells)):
+    if len(cells) > 1 and cells[-1][:1].isalpha():  # The label of a row of totals.
+        cells = cells[:-1]
+    # pandas writes ids as 7.0 once one of them has been missing.
+    if not cells or not all(cell.removesuffix(".0").isdecimal() for cell in cells):
         return False
     if _ID.fullmatch(key := name_key(name)) or _ENDS_IN_ID.fullmatch(str(name)):
         return True
-    if (stands_apart or _MAYBE_ID.fullmatch(key)) and len(set(cells)) == len(cells):
+    is_distinct = len(set(cells)) == len(cells) and all(map(str.isdecimal, cells))
+    if is_distinct and (stands_apart or _MAYBE_ID.fullmatch(key)):
         return True
     return len(cells) >= _MIN_ROWS_OF_A_COUNTER and counts_up(cells)
 

@@ -64,7 +64,9 @@ def read_parquet(file: IO[bytes], selection: Selection) -> pd.DataFrame:
         numbers = [i for i in numbers if fields[i].name not in index]
         names = [field.name for field in fields]
         firsts = zip(*(each.to_pylist() for each in next(parquet.iter_batches(20))), strict=True)
-        table = Columns(source, names, [(0, [str(x) for x in row]) for row in firsts])
+        marks = ["0" * (kind == _F32) for kind in types]  # As in our CSV, these are never ids.
+        sample = [(0, [f"{x}{m}" for x, m in zip(row, marks, strict=True)]) for row in firsts]
+        table = Columns(source, names, sample)
         word, columns = _choose_columns(table, texts, numbers, selection)
         width = len(listed_numbers(table.column(columns[0])[0]))
         check_shape(source, n_rows, width or len(columns))

@@ -128,10 +128,10 @@ def _write_delimited(file: IO[bytes], table: _Vectors, separator: str) -> None:
     is_matrix = table.words == table.names and len(table.words) > 1
     would_vanish = not is_matrix and np.isnan(np.fmax.reduce(table.values)).any()
     words, gap = list(map(_cell, table.words)), "nan" if would_vanish else ""
-    # With a decimal point, a column of whole numbers is never taken for ids.
+    # With two decimals, a column of whole numbers is never taken for ids.
     firsts = table.values[:3]
     has_whole = not is_matrix and (firsts == firsts.round()).all(axis=0).any()
-    file.writelines(_text_rows(words, table.values, separator, gap, ".0" * bool(has_whole)))
+    file.writelines(_text_rows(words, table.values, separator, gap, ".00" * bool(has_whole)))
 
 
 def _cell(text: str) -> str:

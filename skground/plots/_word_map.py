@@ -159,5 +159,6 @@ def _distant_colours(centres: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     for cluster in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1)]:
         choice = nearest_use[:, cluster].argmax()
         colours[cluster] = _COLOURS[choice]
-        nearest_use[choice] = np.minimum(nearest_use[choice], cdist(centres[[cluster]], centres)[0])
+        distances = cdist(centres[[cluster]], centres)[0]
+        nearest_use[choice] = nearest_use[choice].clip(max=distances)
     return colours

@@ -1,5 +1,7 @@
 """Nearest rows through Faiss's inverted index, which probes only as much as the recall needs."""
 
+from typing import Any
+
 import numpy as np
 lazy import faiss
 
@@ -19,7 +21,7 @@ def search(table: np.ndarray, k: int, probes: np.ndarray, floors: np.ndarray) ->
     table = np.pad(table, ((0, 0), (0, width % 2))) if width % 2 else np.ascontiguousarray(table)
     n_lists = round(1.6 * n_rows**0.5)
     recipe = f"IVF{n_lists},PQ{table.shape[1] // 2}x4fsr,RFlat"
-    index = faiss.index_factory(table.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
+    index: Any = faiss.index_factory(table.shape[1], recipe, faiss.METRIC_INNER_PRODUCT)
     size = min(n_rows, _TRAINING_ROWS_A_LIST * n_lists)
     index.train(table[np.random.default_rng(0).choice(n_rows, size, replace=False)])
     index.add(table)

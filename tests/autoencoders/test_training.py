@@ -236,7 +236,7 @@ def test_a_model_with_used_callbacks_clones_and_pickles(shallow, data, pairs):
     callbacks = [
         ProgressBar(),
         LRScheduler("StepLR", step_size=1),
-        TrackSimilarity(pairs, patience=9),
+        TrackSimilarity(pairs, "alike", patience=9),
     ]
     model = shallow(callbacks=callbacks)
     expected = model.fit_transform(data.T, data.V, data.words)
@@ -320,13 +320,13 @@ def test_track_similarity_stops_at_the_best_rho(shallow, data, pairs):
 
 @pytest.mark.filterwarnings("error")
 def test_track_similarity_is_silent_about_unknown_words(shallow, data, pairs):
-    model = shallow(callbacks=[TrackSimilarity(pairs)]).fit(data.text, data.visual[:12])
+    model = shallow(callbacks=[TrackSimilarity(pairs, "alike")]).fit(data.text, data.visual[:12])
     assert len(column(model, "rho")) == 3
 
 
 def test_track_similarity_names_what_is_wrong(shallow, data, pairs):
     with pytest.raises(ValueError, match="need words"):
-        shallow(callbacks=[TrackSimilarity(pairs)]).fit(data.T, data.V)
+        shallow(callbacks=[TrackSimilarity(pairs, "alike")]).fit(data.T, data.V)
     with pytest.raises(ValueError, match="patience"):
         shallow(callbacks=[TrackSimilarity(pairs, patience=0)]).fit(data.text, data.visual)
     with pytest.raises(ValueError, match="smell"):

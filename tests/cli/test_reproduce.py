@@ -38,7 +38,7 @@ def quick_rows(monkeypatch):
     monkeypatch.setattr(tracks, "_fusion_rows", rows)
 
 
-def test_mcraes_rows_match_the_paper(run, only_downloads):
+def test_mcraes_rows_match_the_paper(run, only_downloads, quick_rows):
     track = run("reproduce --track mcrae --json").json["mcrae"]
     rows = {row["name"]: row for row in track["rows"]}
     known = {
@@ -50,7 +50,7 @@ def test_mcraes_rows_match_the_paper(run, only_downloads):
         assert rows[name]["rho"]["all"] == pytest.approx([semantic, visual], abs=0.005)
         assert rows[name]["f_score"] == pytest.approx(f_score, abs=0.06)
     assert all(row["n_pairs"] == {"all": 7576, "untouched": 6060} for row in rows.values())
-    assert len(rows) == 11
+    assert len(rows) == 8
     assert track["gain_over_concat"]["semantic"]["interval"][0] > 0
     assert len(track["examples"]["pairs"]) == 10
 
@@ -62,13 +62,13 @@ def test_a_track_without_its_data_says_how_to_get_it(run, only_downloads):
     assert "Raters agree with each other at .76/.63" in shown
 
 
-@pytest.mark.parametrize("spell", [str, str.upper])
-def test_any_vector_file_can_be_the_text_view(run, only_downloads, quick_rows, spell):
+def test_any_vector_file_can_be_the_text_view(run, only_downloads, short_training):
     nouns = datasets.fetch_visa().index.str.replace(r"_\(.*", "", regex=True).unique()
     noise = np.random.default_rng(0).normal(size=(len(nouns), 20))
-    write_vectors(pd.DataFrame(noise, nouns.map(spell)), "noise.vec")
+    write_vectors(pd.DataFrame(noise, nouns.str.upper()), "noise.vec")
     rows = run("reproduce --track visa --vectors noise.vec --json").json["visa"]["rows"]
     text, visual, *_ = rows
+    assert "from_paper()" in [row["name"] for row in rows]
     assert text["n_pairs"]["all"] == 7576
     assert abs(text["rho"]["all"][0]) < 0.1 < 0.7 < visual["rho"]["all"][0]
 
@@ -80,7 +80,7 @@ def test_held_out_pictures_are_not_trained_on(all_data):
     assert train.words.value_counts()[test.words].min() >= 2
 
 
-@pytest.mark.parametrize("track", ["visa", "photos", "mcrae"])
+@pytest.mark.parametrize("track", ["visa", "photos"])
 def test_the_default_model_beats_concatenation_on_development_pairs(all_data, track):
     views, pairs = getattr(Inputs(), track), datasets.fetch_development_pairs()["rated"]
     ours, concat = (

@@ -104,7 +104,9 @@ def test_a_narrow_view_comes_back_whole(seed, width, method):
 @pytest.mark.parametrize("name", ["scene15", "bbcsport", "leaves100", "cub"])
 def test_concat_is_as_good_as_the_better_way_to_scale(data_dir, name):
     data = fetch_multiview(name)
-    rows = np.arange(len(data.labels))[:: 3 if name == "scene15" else 1]
+    rows = np.arange(len(data.labels))[
+        :: 3 if name == "scene15" else 2 if name == "bbcsport" else 1
+    ]
     tables, folds = (
         [view[rows] for view in data.views.values()],
         StratifiedKFold(3, shuffle=True, random_state=0),

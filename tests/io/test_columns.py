@@ -41,6 +41,7 @@ def stored(table, folder, ending):
     ("name", "place", "ids"),
     [
         ("id", 1, range(90, 78, -1)),
+        ("image_id", 1, np.arange(12.0) * 3),
         ("X", 0, range(3, 39, 3)),
         ("Unnamed: 0.1", 9, range(12)),
         ("imageID", 1, [1, 2] * 6),
@@ -65,8 +66,9 @@ def test_counts_are_features_unless_they_stand_beside_an_embedding(saved, tmp_pa
     with pytest.raises(FormatError, match=r"'frequency' may be no part.*10 'frequency' \('9'\)"):
         read_vectors(path)
     written = VECTORS.assign(id=np.arange(12, dtype="f4"))
-    write_vectors(written, path)
-    assert read_vectors(path).equals(written)
+    for path in (tmp_path / "ours.csv", tmp_path / "ours.parquet"):
+        write_vectors(written, path)
+        assert read_vectors(path).equals(written)
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,7 @@ SAME_PAIRS = {
     "excel's hint": "sep=;\n" + CSV.replace(",", ";"),
     "empty rows and columns": "".join(f",{row},\n,,,,\n\n" for row in CSV.splitlines()),
     "totals": CSV + "Mean,,3.58\n",
+    "totals below ids": "id,word1,word2,score\n7," + ROWS.replace("\n", "\n8,", 2) + "Total,,,9\n",
     "no-break space": CSV.replace("dog", "dog\xa0"),
     "columns reversed": "".join(",".join(row.split(",")[::-1]) + "\n" for row in CSV.splitlines()),
     "extra columns": 'id,list,word1,word2,score,notes\n7,a,cat,dog,4.25,"one,\ntwo"\n'

@@ -50,7 +50,7 @@ def test_spellings(gloss):
 
 
 def test_unknown_words_are_missing(gloss):
-    with pytest.warns(UserWarning, match="2 of 3 words"):
+    with pytest.warns(UserWarning, match="1 of 2 words"):
         rows = gloss.transform(["qzxv", "owl", ""])
     assert np.isnan(rows).all(axis=1).tolist() == [True, False, True]
     with pytest.warns(UserWarning, match="qzxv"):
@@ -66,7 +66,7 @@ def test_one_word_after_pickling(gloss):
     ("params", "words", "message"),
     [
         ({}, "owl", "sequence"),
-        ({}, [], "at least one word"),
+        ({}, [], "at least one text"),
         ({}, ["owl", 3], "row 1 holds 3"),
         ({"senses": "some"}, ["owl"], "senses"),
         ({"n_components": 0}, ["owl"], "n_components"),

@@ -92,14 +92,24 @@ def test_edges_lead_to_more_frequent_words(model):
 
 def test_only_rare_words_move_and_towards_the_truth(language):
     stems, truth = language
-    rare = [f"не{stem}" for stem in stems[-20:]]
+    rare = [f"не{stem}ами" for stem in stems]
     noisy = truth.copy()
-    noisy.loc[rare] += np.random.default_rng(1).normal(size=(20, 60)) / 2
+    noisy.loc[rare] += np.random.default_rng(1).normal(size=(len(rare), 60))
     result = Morphology(n_frequent=2 * len(stems)).fit_transform(noisy)
     assert_allclose(result.iloc[: 2 * len(stems)], noisy.iloc[: 2 * len(stems)])
     before, after = (cosines(table.loc[rare], truth.loc[rare]) for table in (noisy, result))
     assert after.mean() > before.mean() + 0.02
     assert_allclose(np.linalg.norm(result, axis=1), np.linalg.norm(noisy, axis=1), rtol=1e-5)
+
+
+def test_rare_words_stay_if_they_are_no_noisier(language):
+    stems, truth = language
+    noisy = truth.copy()
+    noisy.iloc[len(stems) : 2 * len(stems)] += np.random.default_rng(1).normal(
+        size=(len(stems), 60)
+    )
+    result = Morphology(n_frequent=2 * len(stems)).fit_transform(noisy)
+    assert_allclose(result, noisy, rtol=1e-6)
 
 
 def test_counts_replace_row_order(language):

@@ -166,7 +166,7 @@ def test_mistakes_are_explained(tiny_model, params, X, cause):
 def test_dask_workers_give_the_local_features(encoder, batches, pictures):
     distributed = pytest.importorskip("distributed")
     cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+        n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None
     )
     with cluster, distributed.Client(cluster), parallel_config(backend="dask"):
         remote = encoder.set_params(n_jobs=-1).transform(pictures)

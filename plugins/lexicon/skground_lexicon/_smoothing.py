@@ -104,7 +104,9 @@ class GraphRefiner(HasVocabulary, BaseRefiner):
                     if part.nnz:
                         constant += part @ table
                 to_moving = to_own[:, moving]
-                gained = len(fixed) + moving[(pull > 0) & ~present[len(fixed) + moving]]
+                places = len(fixed) + moving
+                is_new = (pull > 0) & ~present[places]
+                gained = places[is_new]
                 present[gained], stale = True, len(gained) > 0
             now = to_moving @ now
             now += constant

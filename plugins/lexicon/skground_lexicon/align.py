@@ -161,7 +161,7 @@ def _loss(change: np.ndarray, x: np.ndarray, items: _Items) -> tuple[float, np.n
         items.rows[:, at].ravel() for at in ((0, 1) if is_pairs else ([1, 0, 0], [2, 2, 1]))
     )
     is_dense = len(z) ** 2 < 50 * len(first)
-    cosines = (z @ z.T)[first, second] if is_dense else np.vecdot(z[first], z[second])
+    cosines = (z @ z.T)[first, second] if is_dense else np.einsum("ij,ij->i", z[first], z[second])
     loss, slopes = (_rating_loss if is_pairs else _triplet_loss)(cosines, items.targets)
     links = sparse.coo_array((slopes.astype(z.dtype), (first, second)), (len(z), len(z)))
     links = links.toarray() if is_dense else links

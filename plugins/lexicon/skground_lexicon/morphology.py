@@ -153,7 +153,9 @@ class Morphology(HasVocabulary, BaseRefiner):
         """
         check_is_fitted(self)
         names = pd.Index([rule_name(*rule) for rule in self.affixes_], name="rule")
-        examples = self.words_[self.prototypes_[self.direction_starts_[:-1]]]
+        firsts = self.direction_starts_[:-1]
+        prototypes = self.prototypes_[firsts]
+        examples = self.words_[prototypes]
         return pd.DataFrame(self.affixes_, names, ["kind", "old", "new"]).assign(
             pairs=self.n_pairs_,
             hits=self.n_hits_,
@@ -248,7 +250,8 @@ def _are_noisier(found: _Found, vectors: np.ndarray, n_frequent: int) -> bool:
     """Whether, under the commonest rules, the rare derived words are the less like their bases."""
     gaps = []
     for rule, _ in found[:_N_TELLING_RULES]:
-        cosines = np.vecdot(vectors[rule.bases], vectors[rule.derived])
+        bases, derived = vectors[rule.bases], vectors[rule.derived]
+        cosines = np.vecdot(bases, derived)
         if 0 < (is_rare := rule.derived >= n_frequent).sum() < len(is_rare):
             gaps.append(cosines[~is_rare].mean() - cosines[is_rare].mean())
     return not gaps or bool(np.mean(gaps) > 0)

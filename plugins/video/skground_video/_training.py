@@ -43,7 +43,7 @@ class Batches:
             inputs = {
                 "features": self.features[self.clips[rows]],
                 "words": words[:, :-1].clamp(min=BOUNDARY),
-                "scored": scored.flatten().nonzero()[:, 0],
+                "scored": scored,
             }
             yield inputs, words[:, 1:][scored]
 
@@ -58,6 +58,9 @@ class _Net(NeuralNet):
 
     def get_iterator(self, dataset: Batches | None, training: bool = False) -> Batches | None:
         return dataset
+
+    def infer(self, x: dict[str, torch.Tensor]) -> torch.Tensor:
+        return super().infer(x | {"scored": x["scored"].flatten().nonzero()[:, 0]})
 
     def get_loss(self, y_pred: Any, y_true: Any, X: Any = None, training: bool = False) -> Any:
         return super().get_loss(y_pred, y_true, X, training) / self.words_per_batch
