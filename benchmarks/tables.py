@@ -10,6 +10,7 @@ class, plus effects of its brand and numbers where it has them, plus noise.
 import argparse
 import tempfile
 import warnings
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -120,12 +121,11 @@ def fold_scores(table, columns, classes, prices, train, test, rng, seed):
     }
     folds = ViewsKFold(3, views=SelectViews(**columns))
     scores, inner = {}, list(folds.split(table.iloc[train], classes[train]))
-    for join, step in joins.items():
-        X = step.fit_transform(table.iloc[train])
+    for (join, step), y in product(joins.items(), (classes, prices)):
+        X = step.fit_transform(table.iloc[train], y[train])
         shown = {state: step.transform(each) for state, each in tests.items()}
-        for name, head in HEADS.items():
-            y = classes if name.startswith("Accuracy") else prices
-            head = clone(head).set_params(**{"cv": inner} if "tuned" in name else {})
+        for name in filter(lambda name, y=y: name.startswith("R²") == (y is prices), HEADS):
+            head = clone(HEADS[name]).set_params(**{"cv": inner} if "tuned" in name else {})
             head.fit(X, y[train])
             scores |= {(name, s, join): head.score(each, y[test]) for s, each in shown.items()}
     return scores

@@ -1,7 +1,9 @@
 """How the time of the jobs on a whole vocabulary grows from 40,000 words to 400,000.
 
-Needs spaCy and its de_core_news_lg, whose vectors have 300 dimensions.
+Needs spaCy and its de_core_news_lg, whose vectors have 300 dimensions. Name a job to time it alone.
 """
+
+import sys
 
 import numpy as np
 from harness import print_row, timed
@@ -26,6 +28,8 @@ def recall(refiner, vectors):
 if __name__ == "__main__":
     german = datasets.fetch_spacy_vectors(model="de_core_news_lg").iloc[:400_000]
     for job, make in JOBS.items():
+        if sys.argv[1:] and sys.argv[1] not in job:
+            continue
         (few, _), (many, fitted) = (
             timed(lambda make=make, n=n: make().fit(german.iloc[:n]), 1) for n in (40_000, None)
         )

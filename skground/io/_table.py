@@ -91,7 +91,7 @@ class Table(Columns):
         blank, count = [], 0
         for count, row in enumerate(filter(self._is_data, self._rows), 1):  # noqa: B007
             number, cells = row
-            if not self.vectors and _is_summary([cell(row, i) for i in words]):
+            if not self.vectors and _is_summary(row, words):
                 continue
             if not all(cell(row, i) for i in words):
                 blank += [number] if any(cell(row, i) for i in words + values) else []
@@ -223,5 +223,7 @@ class Table(Columns):
         return [self.text(name) for name in names] + [""] * (self.width - len(names))
 
 
-def _is_summary(words: list[str]) -> bool:
-    return words[0].lower().strip(":") in ("total", "sum", "mean", "average") and not any(words[1:])
+def _is_summary(row: Row, words: list[int]) -> bool:
+    """Whether the row's only text, where its words would be or before them, is such as "Total"."""
+    texts = [text.lower().strip(":") for text in row[1][: max(words) + 1] if text]
+    return len(texts) == 1 and texts[0] in ("total", "sum", "mean", "average")

@@ -90,25 +90,25 @@ def test_edges_lead_to_more_frequent_words(model):
     assert (model.parents_ < np.arange(len(model.words_))).all()
 
 
-def test_only_rare_words_move_and_towards_the_truth(language):
-    stems, truth = language
-    rare = [f"не{stem}ами" for stem in stems]
+def with_noise(language, rows):
+    """Stems and their forms in -ами, of which the last half are rare; and a noisy copy."""
+    stems, vectors = language
+    truth, n_frequent = vectors.iloc[: 2 * len(stems)], 3 * len(stems) // 2
     noisy = truth.copy()
-    noisy.loc[rare] += np.random.default_rng(1).normal(size=(len(rare), 60))
-    result = Morphology(n_frequent=2 * len(stems)).fit_transform(noisy)
-    assert_allclose(result.iloc[: 2 * len(stems)], noisy.iloc[: 2 * len(stems)])
-    before, after = (cosines(table.loc[rare], truth.loc[rare]) for table in (noisy, result))
+    noisy.iloc[rows] += np.random.default_rng(1).normal(size=noisy.iloc[rows].shape)
+    return truth, noisy, Morphology(n_frequent=n_frequent).fit_transform(noisy)
+
+
+def test_only_rare_words_move_and_towards_the_truth(language):
+    truth, noisy, result = with_noise(language, rare := slice(180, None))
+    assert_allclose(result.iloc[:180], noisy.iloc[:180])
+    before, after = (cosines(table.iloc[rare], truth.iloc[rare]) for table in (noisy, result))
     assert after.mean() > before.mean() + 0.02
     assert_allclose(np.linalg.norm(result, axis=1), np.linalg.norm(noisy, axis=1), rtol=1e-5)
 
 
 def test_rare_words_stay_if_they_are_no_noisier(language):
-    stems, truth = language
-    noisy = truth.copy()
-    noisy.iloc[len(stems) : 2 * len(stems)] += np.random.default_rng(1).normal(
-        size=(len(stems), 60)
-    )
-    result = Morphology(n_frequent=2 * len(stems)).fit_transform(noisy)
+    _, noisy, result = with_noise(language, slice(120, 180))
     assert_allclose(result, noisy, rtol=1e-6)
 
 

@@ -9,7 +9,7 @@ from scipy import sparse
 KINDS = ("prefix", "suffix")
 _MAX_PAIRS_A_WORD = 500  # English has about 20.
 # Chance likenesses grow much faster than the vocabulary, but its rules show in its first words.
-_PROPOSING_WORDS = 150_000
+PROPOSING_WORDS = 150_000
 
 
 class Candidate(NamedTuple):
@@ -52,7 +52,7 @@ def propose_rules(
     ``k → ked``. Rules come one at a time, so the pairs are never all in memory.
     """
     affixes, table = _stem_table(words, kind, max_affix, min_stem)
-    uses = np.bincount(table.indices[table.data <= _PROPOSING_WORDS], minlength=len(affixes))
+    uses = np.bincount(table.indices[table.data <= PROPOSING_WORDS], minlength=len(affixes))
     common = np.flatnonzero(uses >= min_pairs)
     affixes, table = [affixes[i] for i in common], table[:, common]
     sizes = np.diff(table.indptr).astype(np.int64)
@@ -68,7 +68,7 @@ def propose_rules(
         family = table[by_affix.indices[span]].tocoo()
         bases, derived = by_affix.data[span][family.row] - 1, family.data - 1
         kept = (derived > bases) & (inner_letters[family.col] != inner_letters[old])
-        support = np.bincount(family.col[kept & (derived < _PROPOSING_WORDS)], minlength=1)
+        support = np.bincount(family.col[kept & (derived < PROPOSING_WORDS)], minlength=1)
         if support.max() < min_pairs:
             continue
         kept &= np.isin(family.col, np.flatnonzero(support >= min_pairs))

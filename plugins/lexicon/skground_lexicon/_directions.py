@@ -6,7 +6,7 @@ import numpy as np
 
 from skground.graph import nearest_neighbours, unit_rows
 from skground.utils import slices
-from skground_lexicon._affixes import Candidate
+from skground_lexicon._affixes import PROPOSING_WORDS, Candidate
 
 _MAX_RIVALS = 20_000  # Ranks in a larger vocabulary are scaled up from an even sample of it.
 _MAX_PROTOTYPES = 1_000
@@ -45,7 +45,8 @@ class DirectionFinder:
         Returns nothing unless they explain ``min_hits`` pairs in all.
         """
         bases, derived = self.vectors[rule.bases], self.vectors[rule.derived]
-        offsets = derived[:_MAX_PROTOTYPES] - bases[:_MAX_PROTOTYPES]
+        n_prototypes = min(_MAX_PROTOTYPES, rule.derived.searchsorted(PROPOSING_WORDS))
+        offsets = derived[:n_prototypes] - bases[:n_prototypes]
         hits = self._likely_hits(bases, derived, offsets, self.radii[rule.derived])
         counts = hits.sum(axis=0)
         if counts.max() < self.min_pairs or hits.any(axis=1).sum() < min_hits:
