@@ -11,12 +11,17 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from cca_zoo.linear import RidgeCCA
-from cca_zoo.nonparametric import KCCA
 from harness import peak_allocated, report, timed
+from sklearn.utils import _array_api
+lazy from cca_zoo.linear import RidgeCCA
+lazy from cca_zoo.nonparametric import KCCA
 
 from skground import Views, make_fusion
 from skground.views import blocks
+
+# cca-zoo 4 imports two private functions of scikit-learn, which 1.10 has renamed.
+_array_api.device = _array_api.array_device
+_array_api._convert_to_numpy = lambda array, xp: np.asarray(array)
 
 N_COMPONENTS = 20
 N_HELD_OUT = 500

@@ -92,7 +92,7 @@ def _split_no_compounds(state: State) -> None:
     """A compound had no vector, and rare words always moved."""
     state["max_parts"] = 1
     if "vectors_" in state:
-        state["rare_are_noisy_"] = True
+        state.update(rare_are_noisy_=True, has_compounds_=False)
 
 
 def _unpin_image_model(state: State) -> None:

@@ -166,8 +166,10 @@ def test_english_rules_and_rare_words(glove):
 
 
 def test_a_compound_is_the_mean_of_its_parts_with_the_head_foremost(language):
-    (first, second, *_), vectors = language
-    nouns = vectors.rename(str.capitalize)
+    (first, second, *others), vectors = language
+    known = vectors.loc[others[:20]].to_numpy() + vectors.loc[others[20:40]].to_numpy()
+    compounds = pd.DataFrame(known, np.strings.add(others[:20], others[20:40]))
+    nouns = pd.concat([vectors, compounds]).rename(str.capitalize)
     model = Morphology(min_cosine=0.8).fit(nouns.drop(f"{first}ами".capitalize()))
     word = f"{first}ами{second}".capitalize()
     parts = model.analyse(word)
@@ -175,4 +177,6 @@ def test_a_compound_is_the_mean_of_its_parts_with_the_head_foremost(language):
     assert parts["rules"].tolist() == [["-ами", "compound"], ["compound"]]
     expected = [0.4, 0.6] @ unit_rows(vectors.loc[[f"{first}ами", second]])
     assert cosines(model.transform(nouns.reindex([word])), [expected])[0] > 0.98
-    assert model.set_params(max_parts=1).transform(nouns.reindex([word])).isna().all(axis=None)
+
+    nouns.iloc[-20:] = known[::-1]  # Now words only happen to look like compounds.
+    assert model.fit(nouns).transform(nouns.reindex([word])).isna().all(axis=None)

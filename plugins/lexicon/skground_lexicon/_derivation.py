@@ -70,7 +70,7 @@ class Deriver:
             return routes
         total = sum(route.weight for route in routes)
         shares = [route._replace(weight=route.weight / total) for route in routes]
-        return self._split(word) + shares
+        return self.split(word) + shares
 
     def _undo_rules(self, word: str, max_steps: int) -> list[Analysis]:
         """The shortest routes to ``word`` from fitted words, weighted by their rules' hit rates."""
@@ -82,7 +82,7 @@ class Deriver:
                 return sorted(found, key=lambda route: -route.weight)
         return []
 
-    def _split(self, word: str) -> list[Analysis]:
+    def split(self, word: str) -> list[Analysis]:
         """The cheapest way to cut a word into parts, of which the last, the head, counts most."""
         if self.max_parts < 2 or len(word) > _LONGEST_COMPOUND:
             return []

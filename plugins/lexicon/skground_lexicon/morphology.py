@@ -19,7 +19,7 @@ from skground_lexicon._vocabulary import HasVocabulary
 
 _Found = list[tuple[Candidate, list[Direction]]]
 _EDGE_RANK = 30  # The paper's stricter limit for a pair to enter the graph.
-_N_TELLING_RULES = 5
+_N_TELLING_RULES, _N_WORDS_TO_SPLIT = 5, 1000
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -72,6 +72,9 @@ class Morphology(HasVocabulary, BaseRefiner):
     rare_are_noisy_ : bool
         Whether rare words lie further from their bases than frequent ones do. If not, as in vectors
         that were built from parts of words, they are left as they are.
+    has_compounds_ : bool
+        Whether the fitted words that can be cut into others mostly reach ``min_cosine`` with what
+        those predict. If not, such cuts are chance, and no unseen word is split.
     affixes_ : list of (kind, old, new)
         The rules. :meth:`rules` gives them as a table.
     offsets_, centres_ : ndarray of shape (n_directions, n_features)
@@ -119,6 +122,7 @@ class Morphology(HasVocabulary, BaseRefiner):
         self._keep_rules(found, finder.vectors)
         self._keep_graph(found)
         self.rare_are_noisy_ = _are_noisier(found, finder.vectors, self.n_frequent)
+        self.has_compounds_ = self._are_compounds_predictable(finder.vectors)
         return self
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
@@ -189,11 +193,20 @@ class Morphology(HasVocabulary, BaseRefiner):
         ]
         return pd.DataFrame(rows, columns=["base", "forms", "rules", "weight"])
 
-    def _deriver(self) -> Deriver:
+    def _are_compounds_predictable(self, vectors: np.ndarray) -> bool:
+        """Whether the fitted words that can be split are usually near what their parts predict."""
+        deriver = self._deriver(self.max_parts)
+        rows = np.random.default_rng(0).permutation(len(vectors))[:_N_WORDS_TO_SPLIT]
+        splits = ((row, deriver.split(deriver.words[row])) for row in rows)
+        cosines = [unit(deriver.vector(parts)) @ vectors[row] for row, parts in splits if parts]
+        return len(cosines) >= self.min_pairs and bool(np.median(cosines) >= self.min_cosine)
+
+    def _deriver(self, max_parts: int | None = None) -> Deriver:
+        max_parts = max_parts or (self.max_parts if self.has_compounds_ else 1)
         graph = self.words_.tolist(), self.vectors_, self.parents_, self.parent_rules_
         rules = self.affixes_, self.n_hits_ / self.n_pairs_
         directions = self.direction_starts_, self.centres_, self.offsets_
-        limits = self.max_steps, self.max_affix, self.min_stem, self.max_parts
+        limits = self.max_steps, self.max_affix, self.min_stem, max_parts
         return Deriver(*graph, *rules, *directions, *limits)
 
     def _check_parameters(self) -> None:
